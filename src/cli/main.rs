@@ -1,0 +1,3 @@
+//! The `arcwise` command.
+
+fn main() {}

@@ -1,0 +1,17 @@
+//! A dependency parser and structured-prediction library.
+
+mod archive;
+pub mod corpus;
+mod error;
+pub mod infer;
+pub mod learn;
+pub mod metrics;
+mod model;
+mod parallel;
+pub mod parts;
+pub mod render;
+mod score;
+mod simd;
+mod tasks;
+
+pub use error::{DataError, Error, Result};

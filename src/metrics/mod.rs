@@ -1,0 +1,1 @@
+//! Scores for parses, tags and spans.

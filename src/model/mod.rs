@@ -1,0 +1,1 @@
+//! The models that users load, train and call.

@@ -1,0 +1,77 @@
+//! Ordered parallel work, with results that do not depend on the number of threads.
+//!
+//! The matrix library splits a product over whatever `rayon` pool it finds itself in. That is slow
+//! under sentence parallelism, and its rounding follows the split. So each worker here is a pool
+//! of one thread.
+
+use std::sync::Mutex;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Workers that no call is using, with the process that started them: a forked child inherits
+/// this list but not the threads.
+static IDLE: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
+
+const POISONED: &str = "no lock is held while a job runs";
+
+/// The number of workers that a thread setting stands for: 0 means one for each core.
+pub fn count(threads: usize) -> usize {
+    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    match threads {
+        0 => *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from)),
+        _ => threads.min(256),
+    }
+}
+
+/// Applies `job` to each item on up to `threads` workers, and returns the results in order.
+pub fn map<T: Send, R: Send>(
+    threads: usize,
+    items: impl IntoIterator<Item = T>,
+    job: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let items: Vec<T> = items.into_iter().collect();
+    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    let workers = count(threads).min(items.len());
+    let queue = Mutex::new(items.into_iter().zip(&mut results));
+    let next = || queue.lock().expect(POISONED).next();
+    run(workers, &|| {
+        while let Some((item, result)) = next() {
+            *result = Some(job(item));
+        }
+    });
+    results.into_iter().flatten().collect()
+}
+
+/// Runs `work` on each of `workers` workers at once.
+fn run(workers: usize, work: &(dyn Fn() + Sync)) {
+    if workers == 0 {
+        return;
+    }
+    let process = std::process::id();
+    let idle = {
+        let mut idle = IDLE.lock().expect(POISONED);
+        let ours = idle.iter().rposition(|(owner, _)| *owner == process);
+        ours.map(|position| idle.remove(position).1)
+    };
+    match idle.or_else(|| ThreadPoolBuilder::new().num_threads(1).build().ok()) {
+        Some(pool) => {
+            pool.in_place_scope(|scope| {
+                scope.spawn(|_| work());
+                run(workers - 1, work);
+            });
+            IDLE.lock().expect(POISONED).push((process, pool));
+        }
+        None => work(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn results_keep_the_order_of_the_items() {
+        for threads in [0, 1, 3] {
+            let squares = super::map(threads, 0..100, |number| number * number);
+            assert_eq!(squares, (0..100).map(|number| number * number).collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Where part scores come from.

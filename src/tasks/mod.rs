@@ -1,0 +1,1 @@
+//! Parsers, taggers and the tokenizer: a layout, a scorer and an inference algorithm each.

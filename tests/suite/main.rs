@@ -1,0 +1,1 @@
+//! Tests of the public library and the command, in one binary so that they link once.

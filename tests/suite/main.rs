@@ -1,1 +1,2 @@
 //! Tests of the public library and the command, in one binary so that they link once.
+mod fetch;

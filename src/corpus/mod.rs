@@ -1,1 +1,30 @@
 //! Sentences, and the files that hold them.
+//!
+//! Reading streams, so memory follows the longest sentence and not the file. It is lossless: what
+//! a program does not change is written back as it came.
+//!
+//! ```
+//! let conllu = "1\tDogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_\n\n";
+//! let sentences = arcwise::corpus::from_conllu(conllu)?;
+//! assert_eq!(sentences[0].children(2).collect::<Vec<_>>(), [1]);
+//! assert_eq!(sentences[0].to_string(), conllu);
+//! # Ok::<(), arcwise::Error>(())
+//! ```
+
+mod conllu;
+mod input;
+mod reader;
+mod sentence;
+mod word;
+
+pub use input::{Encoding, Input};
+pub use reader::{Entry, Reader, from_conllu, read_conllu};
+pub use sentence::{Sentence, Token};
+pub use word::{EmptyNode, MultiwordToken, Word};
+
+/// The most words in a sentence that a parser accepts.
+pub const MAX_WORDS: usize = 2000;
+/// The most lines or tokens in a sentence that is read from a file.
+pub const MAX_SENTENCE_LINES: usize = 100_000;
+/// The most bytes in a line, and in a sentence. Running text may have lines of any length.
+pub const MAX_BYTES: usize = 8 << 20;

@@ -1,0 +1,232 @@
+//! A sentence with its annotation, and the place in a file that it came from.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+use super::word::{EmptyNode, MultiwordToken, Word, attribute};
+use crate::parts::{Defect, Heads, Tree};
+use crate::{DataError, Error, Result};
+
+/// A sentence. It displays as CoNLL-U, with the blank line that ends it.
+///
+/// Words are numbered from 1, as in the file, so word `n` is `words[n - 1]`.
+#[derive(Debug, Clone, Default)]
+pub struct Sentence {
+    /// The comment lines before it, each with its `#`.
+    pub comments: Vec<String>,
+    /// Its syntactic words.
+    pub words: Vec<Word>,
+    /// The tokens that stand for several words, in order.
+    pub multiword_tokens: Vec<MultiwordToken>,
+    /// The empty nodes, in order.
+    pub empty_nodes: Vec<EmptyNode>,
+    pub(crate) origin: Option<Origin>,
+    /// HEAD columns that hold no number, by word, kept to be written back.
+    pub(crate) unreadable_heads: Vec<(usize, CompactString)>,
+}
+
+/// Where a sentence was read.
+#[derive(Debug, Clone)]
+pub(crate) struct Origin {
+    pub file: Arc<str>,
+    /// The line of its first token.
+    pub line: usize,
+    /// Whether each word has a line of its own.
+    pub vertical: bool,
+}
+
+/// A unit of the written text: a word, or a multiword token.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Token<'a> {
+    /// The token as written.
+    pub form: &'a str,
+    /// Its MISC column.
+    pub misc: &'a str,
+    /// Its words, as a range of [`Sentence::words`].
+    pub words: Range<usize>,
+}
+
+impl Token<'_> {
+    /// Whether a space follows it in the text.
+    pub fn space_after(&self) -> bool {
+        attribute(self.misc, "SpaceAfter") != Some("No")
+    }
+}
+
+/// Sentences are equal if their annotation is, wherever they were read.
+impl PartialEq for Sentence {
+    fn eq(&self, other: &Self) -> bool {
+        self.comments == other.comments
+            && self.words == other.words
+            && self.multiword_tokens == other.multiword_tokens
+            && self.empty_nodes == other.empty_nodes
+    }
+}
+
+impl Sentence {
+    /// A sentence of bare words.
+    pub fn from_words(forms: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self { words: forms.into_iter().map(Word::new).collect(), ..Self::default() }
+    }
+
+    /// The value of the comment `# key = value`.
+    pub fn comment(&self, key: &str) -> Option<&str> {
+        self.comments.iter().find_map(|comment| comment_value(comment, key))
+    }
+
+    /// Sets the comment `# key = value`, in its place if it is there and last if it is not.
+    pub fn set_comment(&mut self, key: &str, value: impl Display) {
+        let line = format!("# {key} = {value}");
+        match self.comments.iter_mut().find(|comment| comment_value(comment, key).is_some()) {
+            Some(comment) => *comment = line,
+            None => self.comments.push(line),
+        }
+    }
+
+    /// Its `sent_id` comment.
+    pub fn id(&self) -> Option<&str> {
+        self.comment("sent_id")
+    }
+
+    /// Its `text` comment. [`Sentence::spelled`] does without one.
+    pub fn text(&self) -> Option<&str> {
+        self.comment("text")
+    }
+
+    /// The text that its tokens spell, with the spaces that `SpaceAfter` leaves.
+    pub fn spelled(&self) -> String {
+        let mut text = String::new();
+        for token in self.tokens() {
+            text.push_str(token.form);
+            if token.space_after() && token.words.end < self.words.len() {
+                text.push(' ');
+            }
+        }
+        text
+    }
+
+    /// Its tokens in order: each multiword token, and each word outside them.
+    pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
+        let mut multiword = self.multiword_tokens.iter().peekable();
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let start = next;
+            let word = self.words.get(start)?;
+            let (form, misc, end) = match multiword.next_if(|token| token.first <= start + 1) {
+                Some(token) => (&token.form, &token.misc, token.last),
+                None => (&word.form, &word.misc, start + 1),
+            };
+            next = end.clamp(start + 1, self.words.len());
+            Some(Token { form, misc, words: start..next })
+        })
+    }
+
+    /// The head of `word`, unless that is the root or unknown.
+    pub fn head_of(&self, word: &Word) -> Option<&Word> {
+        self.words.get(word.head?.checked_sub(1)?)
+    }
+
+    /// The numbers of the words whose head is word `head`; 0 gives the roots.
+    pub fn children(&self, head: usize) -> impl Iterator<Item = usize> + '_ {
+        (1..=self.words.len()).filter(move |&word| self.words[word - 1].head == Some(head))
+    }
+
+    /// The numbers of word `head` and of all that it dominates, in order.
+    pub fn subtree(&self, head: usize) -> Vec<usize> {
+        let mut found = vec![head];
+        let mut visited = 0;
+        while let Some(&parent) = found.get(visited) {
+            // Each word has one head, so a cycle can only lead back to the start.
+            found.extend(self.children(parent).filter(|&child| child != head));
+            visited += 1;
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// Whether the last two columns are those of CoNLL-X, so that MISC must not be added to.
+    ///
+    /// It shows in a PHEAD, or in a file named `.conll` or `.conllx` with no sign of CoNLL-U.
+    pub fn is_conllx(&self) -> bool {
+        let named = |file: &str| matches!(&*super::input::extension(file), "conll" | "conllx");
+        let plain = |word: &Word| word.deps == "_" && word.misc == "_";
+        self.words.iter().any(|word| word.deps.parse::<usize>().is_ok())
+            || (self.file().is_some_and(named)
+                && self.text().is_none()
+                && self.words.iter().all(plain))
+    }
+
+    /// The heads, which must all be known and in range. They may hold cycles and several roots.
+    pub fn heads(&self) -> Result<Heads> {
+        let head = |(number, word): (usize, &Word)| match word.head {
+            Some(head) if head <= self.words.len() => Ok(head),
+            Some(_) => Err(self.defect_error(&Defect::OutOfRange(number))),
+            None => {
+                let help = "this needs parsed sentences; `arcwise parse` fills in HEAD";
+                Err(self.error(Some(number), format!("word {number} has no head"), help))
+            }
+        };
+        (1..).zip(&self.words).map(head).collect()
+    }
+
+    /// The heads, which must form a tree with one root.
+    pub fn tree(&self) -> Result<Tree> {
+        Tree::try_from(self.heads()?).map_err(|error| match error {
+            Error::NotATree(defect) => self.defect_error(&defect),
+            other => other,
+        })
+    }
+
+    /// The error for heads that are not a tree, at the line of the word to blame.
+    pub(crate) fn defect_error(&self, defect: &Defect) -> Error {
+        let (word, help) = match defect {
+            Defect::OutOfRange(word) => {
+                (Some(word), format!("HEAD must be a number from 0 to {}", self.words.len()))
+            }
+            Defect::Cycle(words) => (words.first(), "heads must lead up to the root, 0".into()),
+            Defect::Roots(words) => (words.get(1), "exactly one word must have HEAD 0".into()),
+        };
+        self.error(word.copied(), defect, help)
+    }
+
+    /// The name of the file that it was read from.
+    pub fn file(&self) -> Option<&str> {
+        self.origin.as_ref().map(|origin| &*origin.file)
+    }
+
+    /// The line of that file which holds `word`, or the first token.
+    pub fn line(&self, word: Option<usize>) -> Option<usize> {
+        let origin = self.origin.as_ref()?;
+        let Some(word) = word.filter(|_| origin.vertical) else { return Some(origin.line) };
+        let ranges = self.multiword_tokens.iter().filter(|token| token.first <= word).count();
+        let empty = self.empty_nodes.iter().filter(|node| node.after < word).count();
+        Some(origin.line + word.saturating_sub(1) + ranges + empty)
+    }
+
+    /// An error about `word` (from 1) or the whole sentence, with its file, line and sentence id.
+    pub fn error(&self, word: Option<usize>, message: impl Display, help: impl Display) -> Error {
+        let message = match self.id() {
+            Some(id) => format!("{message} (sentence {id})"),
+            None => message.to_string(),
+        };
+        let mut text = String::new();
+        match word.filter(|word| (1..=self.words.len()).contains(word)) {
+            Some(word) if self.origin.as_ref().is_none_or(|origin| origin.vertical) => {
+                self.push_word_line(word, &mut text);
+            }
+            _ if self.origin.as_ref().is_some_and(|origin| origin.vertical) => {}
+            _ => text = self.spelled(),
+        }
+        let file = self.file().unwrap_or("<sentence>").into();
+        let line = self.line(word).or(word).unwrap_or(1);
+        DataError { file, line, message, text, help: help.to_string() }.into()
+    }
+}
+
+fn comment_value<'a>(comment: &'a str, key: &str) -> Option<&'a str> {
+    let rest = comment.strip_prefix('#')?.trim_start().strip_prefix(key)?;
+    Some(rest.trim_start().strip_prefix('=')?.trim())
+}

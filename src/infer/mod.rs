@@ -4,8 +4,10 @@
 //! wrong length, for NaN, and where minus-infinite scores leave no structure.
 
 mod local;
+mod viterbi;
 
 pub use local::Local;
+pub use viterbi::Viterbi;
 
 use crate::Result;
 use crate::parts::Parts;

@@ -1,1 +1,3 @@
 //! Where part scores come from.
+
+pub mod linear;

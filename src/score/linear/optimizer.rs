@@ -1,0 +1,128 @@
+//! Sparse updates, whose cost follows the features in a batch and not the size of the model.
+//!
+//! Likelihood and hinge take AdaGrad steps (Duchi et al. 2011) at a rate that falls to zero. The
+//! perceptron takes unit steps and returns the average of all its weights (Collins 2002). Both
+//! are lazy: a row catches up with regularisation only when it is next touched, and the average
+//! is worked out only at the end.
+
+use std::array::from_fn;
+
+use super::{Gradient, Row, Weights, in_blocks};
+use crate::learn::{Loss, Step};
+
+/// How weights are learned.
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    /// The loss, which chooses the kind of step.
+    pub loss: Loss,
+    /// AdaGrad's first learning rate.
+    pub rate: f32,
+    /// Each word adds this times half the squared weights to the loss. Not for the perceptron.
+    pub l2: f32,
+    /// Smaller weights are left out of the finished model.
+    pub smallest: f32,
+}
+
+impl Settings {
+    /// Settings that suit most tasks.
+    pub fn new(loss: Loss) -> Self {
+        let rate = if loss == Loss::Hinge { 0.05 } else { 0.15 };
+        Self { loss, rate, l2: 1e-6, smallest: if loss == Loss::Hinge { 0.005 } else { 0.02 } }
+    }
+}
+
+/// Added to AdaGrad's sums of squares, so that a weight's first tiny gradient is a tiny step.
+const DAMPING: f32 = 0.05;
+
+/// Weights in training.
+#[derive(Debug)]
+pub struct Optimizer {
+    weights: Weights,
+    settings: Settings,
+    /// For each weight: AdaGrad's sum of squared gradients, or the perceptron's sum of changes,
+    /// each times the number of updates before it.
+    history: Vec<f32>,
+    updates: usize,
+    /// The regularisation due since the start, and for each row how much of it has been applied.
+    decay: f64,
+    decayed: Vec<f32>,
+}
+
+impl Optimizer {
+    /// Starts from `weights`, which are zeros or those of a saved model.
+    pub fn new(weights: Weights, settings: Settings) -> Self {
+        Self { weights, settings, history: Vec::new(), updates: 0, decay: 0.0, decayed: Vec::new() }
+    }
+
+    /// The current weights, to score with in training.
+    pub fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    /// See [`Weights::insert`].
+    pub fn insert(&mut self, feature: u64, value: f32) -> Row {
+        self.weights.insert(feature, value)
+    }
+
+    /// Moves the weights against the sum of the gradients, taken in order, and sets those to zero.
+    pub fn update<'a>(
+        &mut self,
+        gradients: impl IntoIterator<Item = &'a mut Gradient>,
+        step: Step,
+    ) {
+        let mut gradients = gradients.into_iter();
+        let Some(sum) = gradients.next() else { return };
+        gradients.for_each(|other| sum.absorb(&self.weights, other));
+        self.history.resize(self.weights.values.len(), 0.0);
+        self.decayed.resize(self.weights.rows(), self.decay as f32);
+        let rate = self.settings.rate * (1.0 - step.index as f32 / step.total.max(1) as f32);
+        self.decay += f64::from(rate * self.settings.l2) * step.words as f64;
+        in_blocks!(self.weights.stride, self.step(sum, rate));
+        self.updates += 1;
+        sum.clear();
+    }
+
+    #[inline(always)]
+    fn step<const LANES: usize>(&mut self, gradient: &Gradient, rate: f32) {
+        let blocks = self.weights.stride / LANES;
+        let (weights, _) = self.weights.values.as_chunks_mut::<LANES>();
+        let (history, _) = self.history.as_chunks_mut::<LANES>();
+        let (slopes, _) = gradient.values.as_chunks::<LANES>();
+        let (updates, decay) = (self.updates as f32, self.decay as f32);
+        for (place, &row) in gradient.touched.iter().enumerate() {
+            let due = decay - std::mem::replace(&mut self.decayed[row as usize], decay);
+            for block in 0..blocks {
+                let (index, slope) =
+                    (row as usize * blocks + block, slopes[place * blocks + block]);
+                let (weight, past) = (weights[index], history[index]);
+                if self.settings.loss == Loss::Perceptron {
+                    history[index] = from_fn(|lane| past[lane] - updates * slope[lane]);
+                    weights[index] = from_fn(|lane| weight[lane] - slope[lane]);
+                } else {
+                    // The proximal step (w − rate × g / r) / (1 + due / r), where r = √Σg².
+                    let squares: [f32; LANES] = from_fn(|lane| past[lane] + slope[lane].powi(2));
+                    history[index] = squares;
+                    weights[index] = from_fn(|lane| {
+                        let root = (squares[lane] + DAMPING).sqrt();
+                        (weight[lane] * root - rate * slope[lane]) / (root + due)
+                    });
+                }
+            }
+        }
+    }
+
+    /// The weights as they would be saved now: averaged or regularised, pruned and rounded.
+    pub fn finished(&self) -> Weights {
+        self.weights.finished(self.settings.smallest, |row, weights| {
+            let Some(decayed) = self.decayed.get(row) else { return };
+            let history = &self.history[row * weights.len()..];
+            let (due, updates) = (self.decay as f32 - decayed, self.updates as f32);
+            let pairs = weights.iter_mut().zip(history);
+            if self.settings.loss == Loss::Perceptron {
+                pairs.for_each(|(weight, past)| *weight -= past / updates);
+            } else {
+                pairs.for_each(|(weight, past)| *weight /= 1.0 + due / (past + DAMPING).sqrt());
+            }
+        })
+    }
+}

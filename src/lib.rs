@@ -14,4 +14,4 @@ mod score;
 mod simd;
 mod tasks;
 
-pub use error::{DataError, Error, Result};
+pub use error::{DataError, Error, Result, inert};

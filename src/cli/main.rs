@@ -1,3 +1,64 @@
-//! The `arcwise` command.
+//! The `arcwise` command: one file for each subcommand, over a little shared plumbing.
 
-fn main() {}
+mod completions;
+mod input;
+mod output;
+mod progress;
+mod queue;
+mod stream;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A fast, accurate dependency parser, tagger and segmenter
+#[derive(Parser)]
+#[command(name = "arcwise", version, propagate_version = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "Examples:
+  echo \"I can't go.\" | arcwise parse
+  arcwise train parser train.conllu --dev dev.conllu -o my.model
+  arcwise parse --model my.model test.conllu -o parsed.conllu
+  arcwise eval test.conllu parsed.conllu";
+
+/// Each command's help and example stand on its `Args`.
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Completions(args) => args.run(),
+        }
+    }
+}
+
+/// Options that contradict each other in a way that clap cannot see. The exit code is 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(arcwise::Error::Io { cause, .. }) => Some(cause),
+        _ => error.downcast_ref::<std::io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Err(error) if !is_closed_pipe(&error) => {
+            progress::say(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -146,6 +146,23 @@ impl<'a> Input<'a> {
         Ok(Some(Piece { text, ends_line: end.is_some(), skipped }))
     }
 
+    /// The start of the input, without consuming it: whole lines until they are `enough`, or as
+    /// much as shows what a very long line is like.
+    pub(super) fn peek(&mut self, enough: impl Fn(&str) -> bool) -> Result<&str> {
+        loop {
+            let whole = self.text.rfind(['\n', '\r']).map_or(0, |end| end + 1);
+            if enough(&self.text[..whole]) && whole > 0 {
+                return Ok(&self.text[..whole]);
+            }
+            let long =
+                self.text.len() - whole > CHUNK_BYTES && !self.text[whole..].starts_with('#');
+            let stuck = long || self.state == State::Malformed;
+            if stuck || self.text.len() > 16 * CHUNK_BYTES || !self.fill()? {
+                return Ok(&self.text);
+            }
+        }
+    }
+
     /// Decodes more text, and tells whether there was any more input.
     fn fill(&mut self) -> Result<bool> {
         self.text.drain(..std::mem::take(&mut self.position));

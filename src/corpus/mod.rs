@@ -11,15 +11,25 @@
 //! # Ok::<(), arcwise::Error>(())
 //! ```
 
+mod columns;
 mod conllu;
+mod format;
 mod input;
+mod jsonl;
+mod output;
 mod reader;
 mod sentence;
+mod spans;
+mod tokens;
 mod word;
 
+pub use columns::DOCUMENT_MARKER;
+pub use format::{Format, OutputFormat};
 pub use input::{Encoding, Input};
-pub use reader::{Entry, Reader, from_conllu, read_conllu};
+pub use output::Output;
+pub use reader::{Entry, ReadOptions, Reader, from_conllu, read, read_conllu};
 pub use sentence::{Sentence, Token};
+pub use spans::{Prefix, Scheme, Span, Tag};
 pub use word::{EmptyNode, MultiwordToken, Word};
 
 /// The most words in a sentence that a parser accepts.

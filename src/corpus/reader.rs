@@ -6,9 +6,39 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use super::columns::{Columns, DOCUMENT_MARKER};
 use super::sentence::Origin;
-use super::{Encoding, Input, MAX_BYTES, MAX_SENTENCE_LINES, Sentence, conllu};
+use super::{Encoding, Format, Input, MAX_BYTES, MAX_SENTENCE_LINES, Sentence, conllu, tokens};
+use crate::error::inert;
 use crate::{Error, Result};
+
+/// How to read an input.
+#[derive(Debug, Clone)]
+pub struct ReadOptions {
+    /// Its format; `None` to guess it as [`Format::guess`] does.
+    pub format: Option<Format>,
+    /// What a guess takes it for if it is not CoNLL-U: columns by default, or text.
+    pub otherwise: Format,
+    /// The column that holds the words, from 1. By default the first, or the second if the first
+    /// numbers them.
+    pub word_column: Option<usize>,
+    /// The column that holds the labels, from 1. By default the last.
+    pub label_column: Option<usize>,
+    /// Its number among several inputs, which keeps the sentence ids made for them apart.
+    pub document: Option<usize>,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        let (word_column, label_column, document) = (None, None, None);
+        Self { format: None, otherwise: Format::Columns, word_column, label_column, document }
+    }
+}
+
+/// Reads a whole CoNLL-U or column file, whichever it is.
+pub fn read(path: impl AsRef<Path>) -> Result<Vec<Sentence>> {
+    Reader::new(Input::open(path, Encoding::default())?, &ReadOptions::default())?.collect()
+}
 
 /// Reads a whole CoNLL-U or CoNLL-X file in UTF-8, or in UTF-16 with a byte-order mark.
 pub fn read_conllu(path: impl AsRef<Path>) -> Result<Vec<Sentence>> {
@@ -30,6 +60,8 @@ pub enum Entry {
     /// Text that holds no sentence, with its line ends: comments on their own, a document marker,
     /// or a part of a refused sentence.
     Verbatim(String),
+    /// A choice that the reader made and the user should hear of.
+    Notice(String),
 }
 
 /// What is wrong with a line of a sentence.
@@ -54,14 +86,21 @@ impl Fault {
 /// failure to read or decode.
 pub struct Reader<'a> {
     input: Input<'a>,
+    format: Format,
+    columns: Columns,
+    document: Option<usize>,
     /// The lines gathered, each with a line feed, and the number of the first.
     block: String,
     first_line: usize,
     lines: usize,
+    /// The characters read before the block and so far, counted for a sentence a line only.
+    offset: usize,
+    characters: usize,
     /// Whether the line being gathered has been blank so far.
     blank: bool,
     /// Whether the block is a later part of a sentence that was too large.
     overflowed: bool,
+    sentences: usize,
     ready: VecDeque<Entry>,
     ended: bool,
 }
@@ -69,9 +108,46 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads CoNLL-U or CoNLL-X.
     pub fn conllu(input: Input<'a>) -> Self {
-        let (block, ready) = Default::default();
-        let (overflowed, ended) = (false, false);
-        Self { input, block, first_line: 1, lines: 0, blank: true, overflowed, ready, ended }
+        Self {
+            input,
+            format: Format::Conllu,
+            columns: Columns::new(None, None),
+            document: None,
+            block: String::new(),
+            first_line: 1,
+            lines: 0,
+            offset: 0,
+            characters: 0,
+            blank: true,
+            overflowed: false,
+            sentences: 0,
+            ready: VecDeque::new(),
+            ended: false,
+        }
+    }
+
+    /// Reads CoNLL-U, columns or tokens. Raw text is an error, because it takes a tokenizer.
+    pub fn new(mut input: Input<'a>, options: &ReadOptions) -> Result<Self> {
+        let columns_named = options.word_column.or(options.label_column).is_some();
+        let format = match options.format {
+            Some(format) => format,
+            None if columns_named => Format::by_rule(&mut input, Format::Columns)?,
+            None => Format::guess(&mut input, options.otherwise)?,
+        };
+        if matches!(format, Format::Text | Format::Lines) {
+            return Err(Error::Invalid(format!(
+                "{}: this is read as raw text, and there is no tokenizer to split it; give \
+                 CoNLL-U, or a tokenised sentence a line with --from tokens",
+                inert(input.name())
+            )));
+        }
+        let columns = Columns::new(options.word_column, options.label_column);
+        Ok(Self { format, columns, document: options.document, ..Self::conllu(input) })
+    }
+
+    /// The format being read.
+    pub fn format(&self) -> Format {
+        self.format
     }
 
     /// The next entry, or `None` at the end. An error here is one that reading cannot go on from.
@@ -81,50 +157,75 @@ impl<'a> Reader<'a> {
             if std::mem::replace(&mut self.overflowed, !complete) {
                 self.pass_on(complete);
             } else if !complete {
-                let message = format!(
-                    "this sentence is over the limit of {MAX_SENTENCE_LINES} lines or {} MB",
-                    MAX_BYTES >> 20
-                );
-                self.refuse(Fault::new(message, "a blank line must separate sentences"));
+                self.refuse_size();
                 self.pass_on(false);
+            } else if self.lines > 0 && self.has_a_sentence_a_line() {
+                self.parse_line();
             } else if self.lines > 0 {
-                self.parse();
+                self.parse_block();
             }
         }
         Ok(self.ready.pop_front())
+    }
+
+    fn has_a_sentence_a_line(&self) -> bool {
+        matches!(self.format, Format::Lines | Format::Tokens)
     }
 
     /// Gathers the lines of the next sentence, and tells whether all of them fitted.
     fn gather(&mut self) -> Result<bool> {
         self.block.clear();
         (self.first_line, self.lines) = (self.input.line(), 0);
+        let single = self.has_a_sentence_a_line();
         let mut line_start = 0;
         while self.block.len() <= MAX_BYTES && self.lines <= MAX_SENTENCE_LINES {
             let Some(piece) = self.input.piece()? else {
                 self.ended = true;
                 return Ok(true);
             };
+            if single {
+                self.characters += piece.skipped;
+                if self.block.is_empty() {
+                    self.offset = self.characters;
+                }
+                self.characters += piece.text.chars().count() + usize::from(piece.ends_line);
+            }
             self.block.push_str(piece.text);
             self.blank &= piece.text.trim_start().is_empty();
             if !piece.ends_line {
                 continue;
             }
-            if !std::mem::replace(&mut self.blank, true) {
+            let blank = std::mem::replace(&mut self.blank, true);
+            if blank {
+                self.block.truncate(line_start);
+            } else {
                 self.block.push('\n');
                 (line_start, self.lines) = (self.block.len(), self.lines + 1);
-                continue;
             }
-            self.block.truncate(line_start);
-            if self.lines > 0 || self.overflowed {
+            if blank || single {
                 return Ok(true);
             }
-            self.first_line = self.input.line();
         }
         Ok(false)
     }
 
-    fn parse(&mut self) {
-        match conllu::parse(&self.block, self.lines) {
+    fn parse_block(&mut self) {
+        while self.format == Format::Columns && self.block.starts_with(DOCUMENT_MARKER) {
+            let end = self.block.find('\n').map_or(0, |end| end + 1);
+            if end == self.block.len() {
+                return self.pass_on(true);
+            }
+            self.ready.push_back(Entry::Verbatim(self.block.drain(..end).collect()));
+            (self.first_line, self.lines) = (self.first_line + 1, self.lines - 1);
+        }
+        let parsed = match self.format {
+            Format::Columns => self.columns.parse(&self.block, self.lines),
+            _ => conllu::parse(&self.block, self.lines),
+        };
+        if let Some(notice) = self.columns.notice.take() {
+            self.ready.push_back(Entry::Notice(format!("{}: {notice}", self.input.name())));
+        }
+        match parsed {
             Ok(sentence) if sentence.words.is_empty() => self.pass_on(true),
             Ok(mut sentence) => {
                 let line = self.first_line + sentence.comments.len();
@@ -137,6 +238,50 @@ impl<'a> Reader<'a> {
                 self.pass_on(true);
             }
         }
+    }
+
+    fn parse_line(&mut self) {
+        if self.block.len() > MAX_SENTENCE_LINES
+            && self.block.split(tokens::is_gap).count() > MAX_SENTENCE_LINES + 1
+        {
+            self.refuse_size();
+            return self.pass_on(true);
+        }
+        let mut sentence = tokens::split(&self.block, self.offset);
+        if !sentence.words.is_empty() {
+            self.label(&mut sentence, self.first_line, self.first_line);
+            sentence.set_comment("line", self.first_line);
+            sentence.set_comment("text", sentence.spelled());
+            self.ready.push_back(Entry::Sentence(sentence));
+        }
+    }
+
+    /// Gives a sentence that was made from text its place, its id and, if it is first, `newdoc`.
+    fn label(&mut self, sentence: &mut Sentence, line: usize, id: usize) {
+        let file = self.input.name().clone();
+        if self.sentences == 0 {
+            let name = file.replace(tokens::is_gap, "_");
+            let id = self.document.map(|_| format!(" id = {name}"));
+            sentence.comments.insert(0, format!("# newdoc{}", id.unwrap_or_default()));
+        }
+        self.sentences += 1;
+        sentence.origin = Some(Origin { file, line, vertical: false });
+        sentence.comments.push(match self.document {
+            Some(document) => format!("# sent_id = d{document}-{id}"),
+            None => format!("# sent_id = {id}"),
+        });
+    }
+
+    fn refuse_size(&mut self) {
+        let megabytes = MAX_BYTES >> 20;
+        let message = format!(
+            "this sentence is over the limit of {MAX_SENTENCE_LINES} tokens or {megabytes} MB"
+        );
+        let help = match self.has_a_sentence_a_line() {
+            true => "each line must hold one sentence; for running text, pass --from text",
+            false => "a blank line must separate sentences; for running text, pass --from text",
+        };
+        self.refuse(Fault::new(message, help));
     }
 
     fn refuse(&mut self, Fault { index, message, help }: Fault) {
@@ -160,7 +305,7 @@ impl Iterator for Reader<'_> {
             match self.entry().transpose()? {
                 Ok(Entry::Sentence(sentence)) => return Some(Ok(sentence)),
                 Ok(Entry::Refused(error)) | Err(error) => return Some(Err(error)),
-                Ok(Entry::Verbatim(_)) => {}
+                Ok(Entry::Verbatim(_) | Entry::Notice(_)) => {}
             }
         }
     }

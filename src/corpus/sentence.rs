@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::Span;
+use super::columns::Table;
 use super::word::{EmptyNode, MultiwordToken, Word, attribute};
 use crate::parts::{Defect, Heads, Tree};
 use crate::{DataError, Error, Result};
@@ -23,7 +25,11 @@ pub struct Sentence {
     pub multiword_tokens: Vec<MultiwordToken>,
     /// The empty nodes, in order.
     pub empty_nodes: Vec<EmptyNode>,
+    /// The spans that a segmenter found, in order.
+    pub spans: Vec<Span>,
     pub(crate) origin: Option<Origin>,
+    /// Its lines, if it came from a column file.
+    pub(crate) table: Option<Table>,
     /// HEAD columns that hold no number, by word, kept to be written back.
     pub(crate) unreadable_heads: Vec<(usize, CompactString)>,
 }
@@ -63,6 +69,7 @@ impl PartialEq for Sentence {
             && self.words == other.words
             && self.multiword_tokens == other.multiword_tokens
             && self.empty_nodes == other.empty_nodes
+            && self.spans == other.spans
     }
 }
 
@@ -98,10 +105,21 @@ impl Sentence {
 
     /// The text that its tokens spell, with the spaces that `SpaceAfter` leaves.
     pub fn spelled(&self) -> String {
+        self.spell(0..self.words.len())
+    }
+
+    /// The text of a range of [`Sentence::words`]. A multiword token that the range cuts through
+    /// is given by its words.
+    pub fn spell(&self, words: Range<usize>) -> String {
         let mut text = String::new();
-        for token in self.tokens() {
-            text.push_str(token.form);
-            if token.space_after() && token.words.end < self.words.len() {
+        for token in self.tokens().take_while(|token| token.words.start < words.end) {
+            let shared = token.words.start.max(words.start)..token.words.end.min(words.end);
+            if shared == token.words {
+                text.push_str(token.form);
+            } else if let Some(parts) = self.words.get(shared.clone()) {
+                text.push_str(&parts.iter().map(|word| &*word.form).collect::<Vec<_>>().join(" "));
+            }
+            if !shared.is_empty() && token.space_after() && shared.end < words.end {
                 text.push(' ');
             }
         }
@@ -213,12 +231,13 @@ impl Sentence {
             None => message.to_string(),
         };
         let mut text = String::new();
-        match word.filter(|word| (1..=self.words.len()).contains(word)) {
-            Some(word) if self.origin.as_ref().is_none_or(|origin| origin.vertical) => {
-                self.push_word_line(word, &mut text);
-            }
-            _ if self.origin.as_ref().is_some_and(|origin| origin.vertical) => {}
-            _ => text = self.spelled(),
+        let shown = word.unwrap_or(1).wrapping_sub(1);
+        if let Some(table) = &self.table {
+            text.extend(table.line(shown));
+        } else if self.origin.as_ref().is_some_and(|origin| !origin.vertical) {
+            text = self.spelled();
+        } else if word.is_some() && shown < self.words.len() {
+            self.push_word_line(shown + 1, &mut text);
         }
         let file = self.file().unwrap_or("<sentence>").into();
         let line = self.line(word).or(word).unwrap_or(1);

@@ -1,0 +1,98 @@
+//! The options that say how to read input, and opening it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use arcwise::corpus::{Encoding, Entry, Format, Input, ReadOptions, Reader, Sentence};
+use arcwise::{Error, Result};
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use indicatif::ProgressBar;
+
+use crate::progress;
+
+/// Parses one of `names` into a library type, and lists them in the help and in completions.
+pub fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}
+
+/// Parses a count from 1 to `most`.
+pub fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most as u64)
+}
+
+// A doc comment here would become the help of each command that flattens these options in.
+#[derive(clap::Args, Clone)]
+pub struct InputOptions {
+    /// The input's format [default: told from the file's name and first line]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<Format>(Format::NAMES), help_heading = "Input")]
+    pub from: Option<Format>,
+    /// The input's encoding, such as latin1 or utf-16le; a byte-order mark overrides it
+    #[arg(long, value_name = "NAME", default_value = "utf-8", help_heading = "Input")]
+    pub encoding: Encoding,
+    /// In column files, the column of the words, from 1 [default: 1, or 2 after word numbers]
+    #[arg(long, value_name = "N", value_parser = from_one_to(10_000), help_heading = "Input")]
+    pub word_column: Option<usize>,
+    /// In column files, the column of the labels, from 1 [default: the last]
+    #[arg(long, value_name = "N", value_parser = from_one_to(10_000), help_heading = "Input")]
+    pub label_column: Option<usize>,
+}
+
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The files named, or standard input if there are none.
+pub fn or_standard(files: &[PathBuf]) -> Vec<PathBuf> {
+    if files.is_empty() { vec!["-".into()] } else { files.to_vec() }
+}
+
+pub fn io_error(path: &Path, cause: std::io::Error) -> Error {
+    Error::Io { file: path.display().to_string(), cause }
+}
+
+impl InputOptions {
+    /// The library's options, for input that is in the format `otherwise` unless it is CoNLL-U.
+    pub fn read_options(&self, otherwise: Format) -> ReadOptions {
+        let Self { from: format, word_column, label_column, .. } = *self;
+        ReadOptions { format, otherwise, word_column, label_column, document: None }
+    }
+
+    /// Opens a file, or standard input for `-`. The bytes read are counted on `bar`.
+    pub fn open(&self, path: &Path, bar: &ProgressBar) -> Result<Input<'static>> {
+        let (name, bytes): (_, Box<dyn Read + Send>) = match is_standard(path) {
+            true => ("<stdin>".into(), Box::new(std::io::stdin())),
+            false => {
+                let file = File::open(path).map_err(|cause| io_error(path, cause))?;
+                (path.to_string_lossy(), Box::new(file))
+            }
+        };
+        Ok(Input::new(&name, bar.wrap_read(bytes), self.encoding))
+    }
+
+    /// A reader of an annotated file: CoNLL-U, or else columns.
+    pub fn reader(&self, path: &Path) -> Result<Reader<'static>> {
+        Reader::new(self.open(path, &ProgressBar::hidden())?, &self.read_options(Format::Columns))
+    }
+
+    /// All the sentences of some annotated files. Notices are shown unless `quiet`.
+    pub fn read_all(&self, paths: &[impl AsRef<Path>], quiet: bool) -> Result<Vec<Sentence>> {
+        let mut sentences = Vec::new();
+        for path in paths {
+            let mut reader = self.reader(path.as_ref())?;
+            while let Some(entry) = reader.entry()? {
+                match entry {
+                    Entry::Sentence(sentence) => sentences.push(sentence),
+                    Entry::Refused(error) => return Err(error),
+                    Entry::Notice(notice) if !quiet => progress::note(&notice),
+                    Entry::Notice(_) | Entry::Verbatim(_) => {}
+                }
+            }
+        }
+        Ok(sentences)
+    }
+}

@@ -1,0 +1,65 @@
+//! Where results go: standard output, or a file that appears whole or not at all.
+
+use std::io::Write;
+use std::path::Path;
+
+use arcwise::Result;
+use arcwise::corpus::Output;
+
+use crate::input::{io_error, is_standard};
+
+/// Writes to standard output and flushes. Unlike `print!`, it does not panic on a closed pipe.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    let written = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
+    written.map_err(|cause| io_error("<stdout>".as_ref(), cause))
+}
+
+/// The file that `-o` names, or else standard output.
+pub struct Destination(Option<Output>);
+
+impl Destination {
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        Ok(Self(path.filter(|path| !is_standard(path)).map(Output::create).transpose()?))
+    }
+
+    pub fn is_standard(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Writes and flushes, so write in large pieces.
+    pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        match &mut self.0 {
+            Some(file) => file.write(bytes.as_ref()),
+            None => print(bytes),
+        }
+    }
+
+    /// Puts a file in its place. Without this call, an existing one is left as it was.
+    pub fn finish(self) -> Result<()> {
+        self.0.map_or(Ok(()), Output::finish)
+    }
+}
+
+/// Starts the file for a model, before training. It must be writable and none of the `inputs`.
+pub fn model_file(
+    path: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> anyhow::Result<Output> {
+    if is_standard(path) {
+        return Err(crate::Usage("a model needs a file's name, not `-o -`".into()).into());
+    }
+    if let Ok(target) = path.canonicalize() {
+        let is_target = |input: &Path| {
+            let input = if is_standard(input) { Path::new("/dev/stdin") } else { input };
+            input.canonicalize().is_ok_and(|input| input == target && input.is_file())
+        };
+        if inputs.into_iter().any(|input| is_target(input.as_ref())) {
+            anyhow::bail!(
+                "{}: this is an input, and -o would overwrite it; name another file",
+                path.display()
+            );
+        }
+    }
+    Ok(Output::uncompressed(path)?)
+}

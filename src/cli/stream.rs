@@ -1,0 +1,309 @@
+//! The loop that `parse`, `tag` and `segment` share: read a window, annotate it, write it.
+//!
+//! Memory holds a few windows, whatever the size of the input. Reading and writing have threads of
+//! their own and overlap with the work, unless one thread is asked for and the input is on disk.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+use arcwise::corpus::{
+    DOCUMENT_MARKER, Entry, Format, OutputFormat, ReadOptions, Reader, Sentence,
+};
+use arcwise::{Error, Result};
+use indicatif::ProgressBar;
+
+use crate::input::{InputOptions, io_error, is_standard, one_of, or_standard};
+use crate::output::Destination;
+use crate::progress::{self, RunOptions};
+use crate::queue;
+
+const WINDOW_WORDS: usize = 30_000;
+
+// A doc comment here would become the help of each command that flattens these options in.
+#[derive(clap::Args)]
+pub struct StreamOptions {
+    /// Input files, gzipped or not; none, or -, for standard input
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Write to this file, compressed if it ends in .gz; it is replaced only once it is complete
+    #[arg(long, short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// The output's format
+    #[arg(long, value_name = "FORMAT", value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
+    pub to: Option<OutputFormat>,
+    /// Report a bad or oversized sentence, write it as it came, and exit with 1 at the end
+    #[arg(long)]
+    pub keep_going: bool,
+    #[command(flatten)]
+    pub run: RunOptions,
+    #[command(flatten)]
+    pub input: InputOptions,
+}
+
+/// How a command reads and writes.
+pub struct Job {
+    /// What input is taken for when it is not CoNLL-U: text or columns.
+    pub otherwise: Format,
+    /// The output format for each input format, unless `--to` is given.
+    pub to: fn(Format) -> OutputFormat,
+    /// How many sentences are written for each one read, at most. Windows shrink to match.
+    pub copies: usize,
+}
+
+/// What became of a window's sentences.
+pub enum Annotated {
+    /// They were annotated where they are.
+    InPlace,
+    /// These are written in their stead.
+    Replaced(Vec<Sentence>),
+}
+
+/// An entry with the format of its file, or the error that ends the reading.
+type Item = Result<(Format, Entry)>;
+
+/// Output in the making, turned into text by the writer.
+enum Chunk {
+    Sentences(OutputFormat, Vec<Sentence>),
+    Text(String),
+}
+
+impl StreamOptions {
+    /// Streams the input through `annotate`, which should work on a window in parallel.
+    ///
+    /// If it returns [`Error::Data`], it is called again on parts of the window to find the sentence
+    /// to blame. So it should check before it works, and leave a sentence that it refuses as it is.
+    pub fn run(
+        &self,
+        job: Job,
+        mut annotate: impl FnMut(&mut [Sentence]) -> Result<Annotated>,
+    ) -> anyhow::Result<()> {
+        let files = or_standard(&self.files);
+        let size = total_size(&files)?;
+        let destination = Destination::open(self.output.as_deref())?;
+        let interactive = (destination.is_standard() && std::io::stdout().is_terminal())
+            || (files.iter().any(|file| is_standard(file)) && std::io::stdin().is_terminal());
+        let template = match size {
+            Some(_) => "{wide_bar} {percent}%, {msg}, {eta} left",
+            None => "{spinner} {msg}",
+        };
+        let bar = progress::bar(template, size, !self.run.quiet && !interactive);
+        let items = read(files, self.input.clone(), job.otherwise, bar.clone());
+        let limit = (WINDOW_WORDS / job.copies.max(1)).max(1);
+        let mut worker = Worker {
+            options: self,
+            job,
+            annotate: &mut annotate,
+            bar: &bar,
+            words: 0,
+            refused: 0,
+            passing: false,
+        };
+        let outcome = if self.run.threads == 1 && size.is_some() {
+            worker.work_alone(queue::in_place(items, weight, limit), destination)
+        } else {
+            worker.work_beside_writer(queue::ahead(items, weight, limit)?, destination)
+        };
+        bar.finish_and_clear();
+        outcome?.finish()?;
+        match worker.refused {
+            0 => Ok(()),
+            1 => anyhow::bail!("1 sentence was refused, and written as it came"),
+            refused => anyhow::bail!("{refused} sentences were refused, and written as they came"),
+        }
+    }
+}
+
+/// The bytes in `files` if all are on disk. A missing one is found here, before any work.
+fn total_size(files: &[PathBuf]) -> Result<Option<u64>> {
+    let mut sizes = Vec::new();
+    for file in files {
+        let found = (!is_standard(file)).then(|| file.metadata()).transpose();
+        let found = found.map_err(|cause| io_error(file, cause))?;
+        sizes.push(found.filter(|found| found.is_file()).map(|found| found.len()));
+    }
+    Ok(sizes.into_iter().sum())
+}
+
+fn read(
+    files: Vec<PathBuf>,
+    input: InputOptions,
+    otherwise: Format,
+    bar: ProgressBar,
+) -> impl Iterator<Item = Item> + Send {
+    let several = files.len() > 1;
+    files.into_iter().zip(1..).flat_map(move |(file, number)| {
+        let options =
+            ReadOptions { document: several.then_some(number), ..input.read_options(otherwise) };
+        let mut reader =
+            input.open(&file, &bar).and_then(|input| Reader::new(input, &options)).map_err(Some);
+        std::iter::from_fn(move || match &mut reader {
+            Ok(reader) => Some(reader.entry().transpose()?.map(|entry| (reader.format(), entry))),
+            Err(error) => error.take().map(Err),
+        })
+    })
+}
+
+/// An item's share of a window: its words, and more if they are very long.
+fn weight(item: &Item) -> usize {
+    const BYTES_IN_A_WORD: usize = 256;
+    match item {
+        Ok((_, Entry::Sentence(Sentence { words, comments, .. }))) => {
+            let long =
+                words.iter().map(|word| word.form.len() + word.lemma.len() + word.misc.len());
+            words.len()
+                + long.chain(comments.iter().map(String::len)).sum::<usize>() / BYTES_IN_A_WORD
+        }
+        Ok((_, Entry::Verbatim(text))) => 1 + text.len() / BYTES_IN_A_WORD,
+        _ => 1,
+    }
+}
+
+fn write(chunks: Vec<Chunk>, text: &mut String, destination: &mut Destination) -> Result<()> {
+    text.clear();
+    for chunk in chunks {
+        match chunk {
+            Chunk::Sentences(to, sentences) => {
+                sentences.into_iter().for_each(|sentence| to.push(&sentence, text))
+            }
+            Chunk::Text(lines) => text.push_str(&lines),
+        }
+    }
+    destination.write(text)
+}
+
+struct Worker<'a> {
+    options: &'a StreamOptions,
+    job: Job,
+    annotate: &'a mut dyn FnMut(&mut [Sentence]) -> Result<Annotated>,
+    bar: &'a ProgressBar,
+    words: usize,
+    refused: usize,
+    /// Whether verbatim text now belongs to a refused sentence.
+    passing: bool,
+}
+
+impl Worker<'_> {
+    fn work_alone(
+        &mut self,
+        windows: impl Iterator<Item = Vec<Item>>,
+        mut destination: Destination,
+    ) -> anyhow::Result<Destination> {
+        let mut text = String::new();
+        for window in windows {
+            let mut chunks = Vec::new();
+            let outcome = self.work(window, &mut chunks);
+            write(chunks, &mut text, &mut destination)?;
+            outcome?;
+        }
+        Ok(destination)
+    }
+
+    fn work_beside_writer(
+        &mut self,
+        windows: impl Iterator<Item = Vec<Item>>,
+        mut destination: Destination,
+    ) -> anyhow::Result<Destination> {
+        let (sender, receiver) = mpsc::sync_channel(0);
+        let writer = std::thread::Builder::new().spawn(move || {
+            let mut text = String::new();
+            let written =
+                receiver.iter().try_for_each(|chunks| write(chunks, &mut text, &mut destination));
+            written.map(|()| destination)
+        })?;
+        let mut outcome = Ok(());
+        for window in windows {
+            let mut chunks = Vec::new();
+            outcome = self.work(window, &mut chunks);
+            if sender.send(chunks).is_err() || outcome.is_err() {
+                break;
+            }
+        }
+        drop(sender);
+        let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok(outcome.and(written)?)
+    }
+
+    /// Annotates a window. After an error, `chunks` holds all that came before it.
+    fn work(&mut self, window: Vec<Item>, chunks: &mut Vec<Chunk>) -> Result<()> {
+        let mut items = window.into_iter().peekable();
+        while let Some(item) = items.next() {
+            let (from, entry) = item?;
+            let to = self.options.to.unwrap_or((self.job.to)(from));
+            match entry {
+                Entry::Sentence(first) => {
+                    let mut run = vec![first];
+                    let joins = |next: &Item| matches!(next, Ok((format, Entry::Sentence(_))) if *format == from);
+                    while let Some(Ok((_, Entry::Sentence(sentence)))) = items.next_if(joins) {
+                        run.push(sentence);
+                    }
+                    self.passing = false;
+                    self.words += run.iter().map(|sentence| sentence.words.len()).sum::<usize>();
+                    self.annotate(run, to, chunks)?;
+                }
+                Entry::Refused(error) => {
+                    self.refuse(error)?;
+                    self.passing = true;
+                }
+                Entry::Verbatim(text) => chunks.push(Chunk::Text(self.verbatim(text, from, to))),
+                Entry::Notice(_) if self.options.run.quiet => {}
+                Entry::Notice(notice) => self.bar.suspend(|| progress::note(notice)),
+            }
+        }
+        self.bar.set_message(format!("{} words", indicatif::HumanCount(self.words as u64)));
+        Ok(())
+    }
+
+    fn annotate(
+        &mut self,
+        mut run: Vec<Sentence>,
+        to: OutputFormat,
+        chunks: &mut Vec<Chunk>,
+    ) -> Result<()> {
+        match (self.annotate)(&mut run) {
+            Ok(Annotated::InPlace) => {}
+            Ok(Annotated::Replaced(sentences)) => run = sentences,
+            Err(Error::Data(_)) if run.len() > 1 => {
+                let second = run.split_off(run.len() / 2);
+                self.annotate(run, to, chunks)?;
+                return self.annotate(second, to, chunks);
+            }
+            Err(error @ Error::Data(_)) => self.refuse(error)?,
+            Err(error) => return Err(error),
+        }
+        chunks.push(Chunk::Sentences(to, run));
+        Ok(())
+    }
+
+    fn refuse(&mut self, error: Error) -> Result<()> {
+        if !self.options.keep_going {
+            return Err(error);
+        }
+        self.refused += 1;
+        self.bar.suspend(|| progress::say(format_args!("error: {error}")));
+        Ok(())
+    }
+
+    /// Lines that hold no sentence, as the output format can carry them.
+    fn verbatim(&self, text: String, from: Format, to: OutputFormat) -> String {
+        match (from, to) {
+            (Format::Conllu, OutputFormat::Conllu) => text,
+            // conlleval wants the same columns on every line, so a marker gets a label too.
+            (Format::Columns, OutputFormat::Columns)
+                if text.starts_with(DOCUMENT_MARKER) && text.trim_end().lines().count() == 1 =>
+            {
+                let marker = text.trim_end();
+                let separator = if marker.contains(' ') { ' ' } else { '\t' };
+                format!("{marker}{separator}O{}", text[marker.len()..].replace([' ', '\t'], ""))
+            }
+            (Format::Columns, OutputFormat::Columns) => text,
+            _ if !self.passing => String::new(),
+            (_, OutputFormat::Jsonl) => format!("{}\n", serde_json::json!({ "refused": text })),
+            _ => text
+                .lines()
+                .filter(|line| !line.is_empty())
+                .map(|line| format!("# refused = {line}\n"))
+                .collect(),
+        }
+    }
+}

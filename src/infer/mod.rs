@@ -3,9 +3,19 @@
 //! Every algorithm takes a layout and a flat buffer of part scores. It returns an error for a
 //! wrong length, for NaN, and where minus-infinite scores leave no structure.
 
+mod arc_weights;
+pub mod beam;
+mod chart;
+mod chu_liu_edmonds;
+mod eisner;
 mod local;
+mod matrix_tree;
+mod semiring;
+pub mod transition;
 mod viterbi;
 
+pub use chu_liu_edmonds::ChuLiuEdmonds;
+pub use eisner::Eisner;
 pub use local::Local;
 pub use viterbi::Viterbi;
 

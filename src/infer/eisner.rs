@@ -1,0 +1,82 @@
+//! Inference over projective trees with one root (Eisner 1996), in O(n³) time and O(n²) space.
+//!
+//! Everything here is the one recurrence of [`Chart`], in the semiring that suits the question.
+
+use super::arc_weights::{ArcWeights, Summation};
+use super::chart::Chart;
+use super::semiring::{Max, Weight};
+use super::{Decode, Local, Marginalize};
+use crate::parts::{Arcs, Heads, Parts};
+use crate::{Error, Result, simd};
+
+/// Projective trees with one root: no two arcs cross.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Eisner;
+
+impl Decode<Arcs> for Eisner {
+    fn best(&self, arcs: &Arcs, scores: &[f32]) -> Result<Heads> {
+        let greedy = Local.best(arcs, scores)?;
+        if is_nested(&greedy) && greedy.defect().is_none() {
+            return Ok(greedy);
+        }
+        Ok(best_chart(arcs, scores)?.walk(|options| {
+            let better = |best: usize, next: usize| options[next].0 > options[best].0;
+            (1..options.len()).fold(0, |best, next| if better(best, next) { next } else { best })
+        }))
+    }
+}
+
+/// Whether every word under an arc has its head under that arc too.
+fn is_nested(heads: &Heads) -> bool {
+    heads.arcs().all(|(dependent, head)| {
+        let (left, right) = (dependent.min(head), dependent.max(head));
+        heads[left..right - 1].iter().all(|inner| (left..=right).contains(inner))
+    })
+}
+
+/// The chart of best scores.
+///
+/// A tree has one arc from each row and one from the root's column, so these can be shifted. With
+/// the best of each at 0, a large offset takes no digits from the sums.
+fn best_chart(arcs: &Arcs, scores: &[f32]) -> Result<Chart<Max>> {
+    /// An exact scaling, under which no sum of finite scores overflows.
+    const SCALE: f32 = 1.0 / 65_536.0;
+    let mut shifted: Vec<Max> = scores.iter().map(|score| Max(score * SCALE)).collect();
+    let mut best_root = f32::MIN;
+    for (dependent, row) in shifted.chunks_mut(arcs.nodes()).enumerate().skip(1) {
+        row[dependent].0 = f32::NEG_INFINITY;
+        let best = row[1..].iter().map(|score| score.0).fold(f32::NEG_INFINITY, simd::larger);
+        if best.is_finite() {
+            row.iter_mut().for_each(|score| score.0 -= best);
+        }
+        best_root = best_root.max(row[0].0);
+    }
+    shifted.iter_mut().step_by(arcs.nodes()).for_each(|score| score.0 -= best_root);
+    let chart = Chart::new(*arcs, shifted);
+    if chart.total().0 == f32::NEG_INFINITY { Err(Error::Impossible) } else { Ok(chart) }
+}
+
+impl Marginalize<Arcs> for Eisner {
+    fn marginals(&self, arcs: &Arcs, scores: &[f32], marginals: &mut [f32]) -> Result<f64> {
+        arcs.check_length(marginals.len())?;
+        if arcs.words() == 0 {
+            return Local.marginals(arcs, scores, marginals);
+        }
+        InsideOutside(marginals).on(arcs, scores)
+    }
+}
+
+struct InsideOutside<'a>(&'a mut [f32]);
+
+impl Summation for InsideOutside<'_> {
+    type Output = f64;
+
+    fn run<W: Weight>(&mut self, weights: ArcWeights<W>) -> Option<f64> {
+        let chart = Chart::new(weights.arcs, weights.weights);
+        let total = chart.total();
+        total.is_reliable().then(|| {
+            chart.marginals(self.0);
+            total.ln() + weights.log_scale
+        })
+    }
+}

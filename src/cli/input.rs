@@ -82,17 +82,31 @@ impl InputOptions {
     /// All the sentences of some annotated files. Notices are shown unless `quiet`.
     pub fn read_all(&self, paths: &[impl AsRef<Path>], quiet: bool) -> Result<Vec<Sentence>> {
         let mut sentences = Vec::new();
+        self.for_each(paths, quiet, |sentence| {
+            sentences.push(sentence);
+            Ok(())
+        })?;
+        Ok(sentences)
+    }
+
+    /// Hands `visit` each sentence of some annotated files, as soon as it is read.
+    pub fn for_each(
+        &self,
+        paths: &[impl AsRef<Path>],
+        quiet: bool,
+        mut visit: impl FnMut(Sentence) -> Result<()>,
+    ) -> Result<()> {
         for path in paths {
             let mut reader = self.reader(path.as_ref())?;
             while let Some(entry) = reader.entry()? {
                 match entry {
-                    Entry::Sentence(sentence) => sentences.push(sentence),
+                    Entry::Sentence(sentence) => visit(sentence)?,
                     Entry::Refused(error) => return Err(error),
                     Entry::Notice(notice) if !quiet => progress::note(&notice),
                     Entry::Notice(_) | Entry::Verbatim(_) => {}
                 }
             }
         }
-        Ok(sentences)
+        Ok(())
     }
 }

@@ -3,8 +3,10 @@
 mod completions;
 mod input;
 mod output;
+mod path;
 mod progress;
 mod queue;
+mod show;
 mod stream;
 
 use std::io::ErrorKind;
@@ -29,12 +31,16 @@ const EXAMPLES: &str = "Examples:
 /// Each command's help and example stand on its `Args`.
 #[derive(Subcommand)]
 enum Command {
+    Show(show::Args),
+    Path(path::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Show(args) => args.run(),
+            Self::Path(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -13,10 +13,12 @@
 
 mod columns;
 mod conllu;
+mod convert;
 mod format;
 mod input;
 mod jsonl;
 mod output;
+mod path;
 mod reader;
 mod sentence;
 mod spans;
@@ -27,6 +29,7 @@ pub use columns::DOCUMENT_MARKER;
 pub use format::{Format, OutputFormat};
 pub use input::{Encoding, Input};
 pub use output::Output;
+pub use path::{DependencyPath, PathStep};
 pub use reader::{Entry, ReadOptions, Reader, from_conllu, read, read_conllu};
 pub use sentence::{Sentence, Token};
 pub use spans::{Prefix, Scheme, Span, Tag};

@@ -1,2 +1,4 @@
 //! Tests of the public library and the command, in one binary so that they link once.
+mod drawing;
 mod fetch;
+mod paths;

@@ -1,0 +1,94 @@
+//! Any number of drawings in one file.
+
+use std::str::FromStr;
+
+use super::{Drawing, dot, html, svg, terminal, tikz};
+use crate::{Error, Result};
+
+/// A way to write drawings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A word on each line, with arcs in box-drawing characters.
+    Terminal {
+        /// Whether to use ANSI colours.
+        colour: bool,
+    },
+    /// One image, with the sentences below each other.
+    Svg,
+    /// A page that needs no other file.
+    Html,
+    /// A `dependency` environment of LaTeX's `tikz-dependency` for each sentence.
+    Tikz,
+    /// A Graphviz graph for each sentence.
+    Dot,
+}
+
+impl Format {
+    /// The names that it parses from.
+    pub const NAMES: &[&str] = &["terminal", "svg", "html", "tikz", "dot"];
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "terminal" => Ok(Self::Terminal { colour: false }),
+            "svg" => Ok(Self::Svg),
+            "html" => Ok(Self::Html),
+            "tikz" => Ok(Self::Tikz),
+            "dot" => Ok(Self::Dot),
+            _ => Err(Error::Invalid(format!("{name:?} is not one of {}", Self::NAMES.join(", ")))),
+        }
+    }
+}
+
+/// A file of drawings, made piece by piece: write out what each call returns.
+///
+/// Only SVG is held back until the end, since an image begins with its size.
+#[derive(Debug)]
+pub struct Document {
+    format: Format,
+    /// What must come before the first drawing, until it has been handed out.
+    opening: String,
+    sheet: svg::Sheet,
+}
+
+impl Document {
+    /// An empty document.
+    pub fn new(format: Format) -> Self {
+        let opening = match format {
+            Format::Html => html::opening("Sentences"),
+            Format::Tikz => tikz::OPENING.into(),
+            _ => String::new(),
+        };
+        Self { format, opening, sheet: svg::Sheet::default() }
+    }
+
+    /// Adds a drawing, and returns the text that is ready.
+    #[must_use]
+    pub fn add(&mut self, drawing: &Drawing) -> String {
+        let text = match self.format {
+            Format::Terminal { colour } => terminal::draw(drawing, colour),
+            Format::Html => html::figure(drawing).into_string() + "\n",
+            Format::Tikz => tikz::draw(drawing),
+            Format::Dot => dot::draw(drawing),
+            Format::Svg => {
+                self.sheet.add(drawing);
+                String::new()
+            }
+        };
+        std::mem::take(&mut self.opening) + &text
+    }
+
+    /// The rest of the text.
+    #[must_use]
+    pub fn finish(self) -> String {
+        match self.format {
+            Format::Svg => self.sheet.finish().into_string() + "\n",
+            Format::Html => self.opening + html::CLOSING,
+            _ => self.opening,
+        }
+    }
+}

@@ -14,4 +14,7 @@ mod score;
 mod simd;
 mod tasks;
 
+/// The version of `ndarray` that score matrices come from.
+pub use ndarray;
+
 pub use error::{DataError, Error, Result, inert};

@@ -3,24 +3,32 @@
 //! Every algorithm takes a layout and a flat buffer of part scores. It returns an error for a
 //! wrong length, for NaN, and where minus-infinite scores leave no structure.
 
-mod arc_weights;
 pub mod beam;
-mod chart;
-mod chu_liu_edmonds;
-mod eisner;
 mod local;
-mod matrix_tree;
-mod semiring;
+mod matrix;
+mod measures;
 pub mod transition;
+mod trees;
 mod viterbi;
 
-pub use chu_liu_edmonds::ChuLiuEdmonds;
-pub use eisner::Eisner;
 pub use local::Local;
+pub use matrix::ArcScores;
+pub use measures::{entropy, log_probability, marginals, minimum_bayes_risk};
+pub use trees::{ChuLiuEdmonds, Eisner};
 pub use viterbi::Viterbi;
 
-use crate::Result;
 use crate::parts::Parts;
+use crate::{Error, Result};
+
+/// The most outputs that [`KBest`] or [`Sample`] gives in one call.
+pub const MAX_OUTPUTS: usize = 1_000_000;
+
+fn check_count(count: usize) -> Result<()> {
+    if count > MAX_OUTPUTS {
+        return Err(Error::Invalid(format!("at most {MAX_OUTPUTS} outputs at once, not {count}")));
+    }
+    Ok(())
+}
 
 /// Finds the best output.
 pub trait Decode<P: Parts> {

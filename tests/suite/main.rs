@@ -1,4 +1,7 @@
 //! Tests of the public library and the command, in one binary so that they link once.
 mod drawing;
 mod fetch;
+mod laws;
 mod paths;
+mod transitions;
+mod trees;

@@ -102,6 +102,7 @@ struct Detour {
 impl KBest<Chain> for Viterbi {
     /// Each sequence after the first costs one walk back through the chart.
     fn k_best(&self, chain: &Chain, scores: &[f32], k: usize) -> Result<Vec<(Vec<usize>, f64)>> {
+        super::check_count(k)?;
         if is_empty(chain, scores)? {
             return Ok(vec![(Vec::new(), 0.0); k.min(1)]);
         }
@@ -143,6 +144,7 @@ impl Sample<Chain> for Viterbi {
         count: usize,
         seed: u64,
     ) -> Result<Vec<Vec<usize>>> {
+        super::check_count(count)?;
         if is_empty(chain, scores)? {
             return Ok(vec![Vec::new(); count]);
         }

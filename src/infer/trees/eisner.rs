@@ -5,7 +5,8 @@
 use super::arc_weights::{ArcWeights, Summation};
 use super::chart::Chart;
 use super::semiring::{Max, Weight};
-use super::{Decode, Local, Marginalize};
+use super::walks;
+use crate::infer::{Decode, KBest, Local, Marginalize, Sample, check_count};
 use crate::parts::{Arcs, Heads, Parts};
 use crate::{Error, Result, simd};
 
@@ -19,10 +20,7 @@ impl Decode<Arcs> for Eisner {
         if is_nested(&greedy) && greedy.defect().is_none() {
             return Ok(greedy);
         }
-        Ok(best_chart(arcs, scores)?.walk(|options| {
-            let better = |best: usize, next: usize| options[next].0 > options[best].0;
-            (1..options.len()).fold(0, |best, next| if better(best, next) { next } else { best })
-        }))
+        Ok(best_chart(arcs, scores)?.walk(walks::highest))
     }
 }
 
@@ -78,5 +76,43 @@ impl Summation for InsideOutside<'_> {
             chart.marginals(self.0);
             total.ln() + weights.log_scale
         })
+    }
+}
+
+impl KBest<Arcs> for Eisner {
+    fn k_best(&self, arcs: &Arcs, scores: &[f32], k: usize) -> Result<Vec<(Heads, f64)>> {
+        check_count(k)?;
+        if arcs.words() == 0 {
+            return Local.k_best(arcs, scores, k);
+        }
+        arcs.check(scores)?;
+        let chart = best_chart(arcs, scores)?;
+        walks::k_best(arcs, scores, k, |choose| chart.walk(choose))
+    }
+}
+
+impl Sample<Arcs> for Eisner {
+    fn sample(&self, arcs: &Arcs, scores: &[f32], count: usize, seed: u64) -> Result<Vec<Heads>> {
+        check_count(count)?;
+        if arcs.words() == 0 {
+            return Local.sample(arcs, scores, count, seed);
+        }
+        Samples { count, seed }.on(arcs, scores)
+    }
+}
+
+struct Samples {
+    count: usize,
+    seed: u64,
+}
+
+impl Summation for Samples {
+    type Output = Vec<Heads>;
+
+    fn run<W: Weight>(&mut self, weights: ArcWeights<W>) -> Option<Vec<Heads>> {
+        let chart = Chart::new(weights.arcs, weights.weights);
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        let tree = |_| chart.walk(|options| walks::draw(options, &mut random));
+        chart.total().is_reliable().then(|| (0..self.count).map(tree).collect())
     }
 }

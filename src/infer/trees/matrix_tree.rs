@@ -5,9 +5,10 @@
 //! Nothing is subtracted, so no digits cancel, however strongly a cycle is scored. Root arcs are
 //! rerouted too but count in the last pivot only, which leaves the trees with just one of them.
 
+use super::ChuLiuEdmonds;
 use super::arc_weights::{ArcWeights, Summation};
 use super::semiring::{Weight, add_scaled, dot, sum};
-use super::{ChuLiuEdmonds, Local, Marginalize};
+use crate::infer::{Local, Marginalize};
 use crate::parts::{Arcs, Parts};
 use crate::{Result, simd};
 

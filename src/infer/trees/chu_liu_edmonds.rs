@@ -5,7 +5,7 @@
 //! root only when no word can enter it, as if root arcs had an endless penalty (Stanojević and
 //! Cohen 2021): so the tree has as few root arcs as it can.
 
-use super::{Decode, Local};
+use crate::infer::{Decode, Local};
 use crate::parts::{Arcs, Heads};
 use crate::{Error, Result, simd};
 
@@ -19,26 +19,34 @@ impl Decode<Arcs> for ChuLiuEdmonds {
         if greedy.defect().is_none() {
             return Ok(greedy);
         }
-        Ok(Contraction::new(arcs, scores, &greedy)?.expand())
+        Ok(Contraction::new(arcs, scores, &greedy)?.tree())
     }
 }
 
 /// A node, or a cycle of earlier groups.
 #[derive(Debug, Clone, Copy, Default)]
-struct Group {
+pub(super) struct Group {
     /// The node outside the group from which it is best entered.
-    head: usize,
+    pub head: usize,
     /// The score of entering it from there.
-    score: f64,
+    pub score: f64,
     /// The cycle that it is a member of, or 0.
-    cycle: usize,
+    pub cycle: usize,
+}
+
+/// How the best tree enters a group.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Entry {
+    pub head: usize,
+    /// The member that takes this head in place of its own; 0 for a word.
+    pub heir: usize,
 }
 
 /// Words grouped into nested cycles. Groups are numbered from the nodes on, members first.
 pub(super) struct Contraction<'a> {
     arcs: Arcs,
     scores: &'a [f32],
-    groups: Vec<Group>,
+    pub groups: Vec<Group>,
     /// For each cycle and each node, what is gained by breaking the cycle with an arc from the node.
     merged: Vec<f64>,
 }
@@ -134,7 +142,7 @@ impl<'a> Contraction<'a> {
 
     /// The score of entering `group` from the node `head`.
     #[inline(always)]
-    fn score(&self, group: usize, head: usize) -> f64 {
+    pub fn score(&self, group: usize, head: usize) -> f64 {
         if group < self.arcs.nodes() {
             f64::from(self.scores[self.arcs.index(group, head)])
         } else {
@@ -144,18 +152,24 @@ impl<'a> Contraction<'a> {
 
     /// Opens the cycles from the outside in. The member that gave a cycle its score takes the
     /// cycle's head, and the others keep their own.
-    pub fn expand(&self) -> Heads {
-        // Each group's head in the tree, and whether a member has taken it.
-        let mut entries = vec![(0, false); self.groups.len()];
+    pub fn entries(&self) -> Vec<Entry> {
+        let mut entries = vec![Entry::default(); self.groups.len()];
         for (group, &Group { head, score, cycle }) in self.groups.iter().enumerate().skip(1).rev() {
-            let (outer, taken) = entries[cycle];
-            let takes = cycle != 0
-                && !taken
-                && self.score(group, outer) - score == self.score(cycle, outer);
-            entries[cycle].1 |= takes;
-            entries[group].0 = if takes { outer } else { head };
+            let outer = entries[cycle];
+            entries[group].head = head;
+            if cycle != 0
+                && outer.heir == 0
+                && self.score(group, outer.head) - score == self.score(cycle, outer.head)
+            {
+                entries[cycle].heir = group;
+                entries[group].head = outer.head;
+            }
         }
-        entries[1..self.arcs.nodes()].iter().map(|&(head, _)| head).collect()
+        entries
+    }
+
+    pub fn tree(&self) -> Heads {
+        self.entries()[1..self.arcs.nodes()].iter().map(|entry| entry.head).collect()
     }
 }
 

@@ -1,3 +1,4 @@
 //! Where part scores come from.
 
+pub mod features;
 pub mod linear;

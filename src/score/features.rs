@@ -1,0 +1,79 @@
+//! The feature hasher, and the views of a word that every scorer shares.
+//!
+//! Models store these hashes, so their values are part of the file format.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Hashes text (FNV-1a).
+#[inline]
+pub fn hash(text: &str) -> u64 {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+/// Hashes an ordered pair of integers, such as a template's number and a word's hash.
+#[inline]
+pub fn mix(first: u64, second: u64) -> u64 {
+    let product = (first.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+        ^ second)
+        .wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    product ^ (product >> 32)
+}
+
+/// The straight quote for a curly one, and any other character as it is.
+#[inline]
+pub fn straighten(character: char) -> char {
+    match character {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        other => other,
+    }
+}
+
+/// The spelling that is scored: composed (NFC), with straight quotes.
+pub fn normalize(form: &str) -> Cow<'_, str> {
+    if form.is_ascii() {
+        form.into()
+    } else {
+        form.nfc().map(straighten).collect::<String>().into()
+    }
+}
+
+/// The word in lower case, copied only if that may change it.
+pub fn lowercase(word: &str) -> Cow<'_, str> {
+    let unchanged = word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if unchanged { word.into() } else { word.to_lowercase().into() }
+}
+
+/// Hashes the classes of a word's characters, with runs cut to two: `McD-2000` is `XxX-dd`.
+pub fn shape(word: &str) -> u64 {
+    let (mut shape, mut last) = (0, ['\0'; 2]);
+    for character in word.chars() {
+        let class = match character {
+            _ if character.is_lowercase() => 'x',
+            _ if character.is_uppercase() => 'X',
+            _ if character.is_numeric() => 'd',
+            _ if character.is_alphabetic() => 'a',
+            other => other,
+        };
+        if last != [class; 2] {
+            shape = mix(shape, class.into());
+        }
+        last = [last[1], class];
+    }
+    shape
+}
+
+/// The first `length` characters, or the whole of a shorter word.
+#[inline]
+pub fn prefix(word: &str, length: usize) -> &str {
+    word.char_indices().nth(length).map_or(word, |(end, _)| &word[..end])
+}
+
+/// The last `length` characters, or the whole of a shorter word.
+#[inline]
+pub fn suffix(word: &str, length: usize) -> &str {
+    word.char_indices().rev().take(length).last().map_or("", |(start, _)| &word[start..])
+}

@@ -10,10 +10,25 @@ use crate::{Error, Result, simd};
 pub struct Local;
 
 /// The position of the first highest score.
+#[inline(always)]
 fn argmax(scores: &[f32]) -> Result<usize> {
     let best = simd::max(scores);
-    let possible = |&score: &f32| score == best && best > f32::NEG_INFINITY;
-    scores.iter().position(possible).ok_or(Error::Impossible)
+    if best == f32::NEG_INFINITY { Err(Error::Impossible) } else { Ok(position_of(best, scores)) }
+}
+
+/// The first position of a `value` that is among `values`.
+#[inline(always)]
+pub(super) fn position_of<T: Copy + PartialEq>(value: T, values: &[T]) -> usize {
+    // A branch for each block, not for each value: an early exit is always mispredicted.
+    const BLOCK: usize = 32;
+    for (number, block) in values.chunks(BLOCK).enumerate() {
+        let found =
+            block.iter().rev().fold(0_u32, |bits, &other| bits << 1 | u32::from(other == value));
+        if found != 0 {
+            return number * BLOCK + found.trailing_zeros() as usize;
+        }
+    }
+    0
 }
 
 /// Turns scores into probabilities, and returns the log of their normaliser.
@@ -56,13 +71,18 @@ impl Marginalize<Choice> for Local {
 impl Decode<Arcs> for Local {
     fn best(&self, arcs: &Arcs, scores: &[f32]) -> Result<Heads> {
         arcs.check(scores)?;
-        let mut row = vec![0.0; arcs.nodes()];
-        let best_head = |(dependent, scores): (usize, &[f32])| {
-            row.copy_from_slice(scores);
-            row[dependent] = f32::NEG_INFINITY;
-            argmax(&row)
-        };
-        scores.chunks(arcs.nodes()).enumerate().skip(1).map(best_head).collect()
+        let (mut row, mut heads) = (vec![0.0; arcs.nodes()], vec![0; arcs.words()]);
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for (dependent, scores) in scores.chunks(arcs.nodes()).enumerate().skip(1) {
+                    row.copy_from_slice(scores);
+                    row[dependent] = f32::NEG_INFINITY;
+                    heads[dependent - 1] = argmax(&row)?;
+                }
+                Ok(heads.into())
+            },
+        )
     }
 }
 

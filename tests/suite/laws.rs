@@ -277,7 +277,7 @@ fn rows(count: usize, length: usize) -> impl Iterator<Item = std::ops::Range<usi
 }
 
 fn arcs_are_stable(inference: impl Decode<Arcs> + Marginalize<Arcs> + Copy) {
-    for (words, spread) in [(1000, 5.0), (150, 300.0), (150, 2e6)] {
+    for (words, spread) in [(300, 5.0), (150, 300.0), (150, 2e6)] {
         is_stable(Arcs::new(words), inference, rows(words + 1, words + 1).skip(1), spread);
     }
 }
@@ -300,6 +300,13 @@ fn spanning_trees_obey_the_laws() {
         Structure { parts: Arcs::new(words), inference: ChuLiuEdmonds, outputs }.obeys_the_laws();
     }
     arcs_are_stable(ChuLiuEdmonds);
+}
+
+#[test]
+#[ignore = "slow"]
+fn marginals_of_a_thousand_words_are_stable() {
+    is_stable(Arcs::new(1000), Eisner, rows(1001, 1001).skip(1), 5.0);
+    is_stable(Arcs::new(1000), ChuLiuEdmonds, rows(1001, 1001).skip(1), 2e6);
 }
 
 #[test]

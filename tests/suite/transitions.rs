@@ -119,6 +119,16 @@ fn the_oracles_rebuild_every_short_tree() {
 }
 
 #[test]
+fn the_oracles_rebuild_one_long_chain_on_a_small_stack() {
+    let rebuild = || {
+        for heads in [(0..2000).collect::<Heads>(), (2..=2000).chain([0]).collect()] {
+            assert_oracles_rebuild(&Tree::try_from(heads).unwrap(), 0);
+        }
+    };
+    std::thread::Builder::new().stack_size(64 << 10).spawn(rebuild).unwrap().join().unwrap();
+}
+
+#[test]
 #[ignore = "needs ARCWISE_DATA"]
 fn the_oracles_rebuild_every_tree_of_the_treebanks() {
     let entries = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

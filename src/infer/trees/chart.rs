@@ -7,7 +7,7 @@ use super::semiring::{Semiring, Weight, sum};
 use crate::parts::{Arcs, Heads};
 use crate::simd;
 
-/// Rows are padded with zeros, and worked on in blocks of this many spans.
+/// Rows are padded with zeros to a multiple of this, so that no loop ends in scalar steps.
 const LANES: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,20 +90,35 @@ impl<S: Semiring> Table<S> {
         let index = self.index(span);
         &mut self.cells[index..][..length]
     }
+
+    /// The recurrence for the row of `span`, without arcs. `halves` is scratch space.
+    #[inline(always)]
+    fn sum_over_splits(&self, span: Span, halves: &mut [[usize; 2]], totals: &mut [S]) {
+        /// Splits that are summed in registers. Their rows are few enough to be prefetched.
+        const TILE: usize = 12;
+        let halves = &mut halves[..span.width];
+        for (split, indices) in halves.iter_mut().enumerate() {
+            let [a, b] = span.halves(split);
+            *indices = [self.index(a), self.index(b)];
+        }
+        totals.fill(S::ZERO);
+        for tile in halves.chunks(TILE) {
+            for (block, totals) in totals.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                let (cells, mut sums) = (&self.cells[block * LANES..], *totals);
+                for &[a, b] in tile {
+                    add_products(&mut sums, &cells[a..a + LANES], &cells[b..b + LANES]);
+                }
+                *totals = sums;
+            }
+        }
+    }
 }
 
-/// `target += a × b`, on whole blocks.
+/// `target += a × b`.
 #[inline(always)]
 fn add_products<S: Semiring>(target: &mut [S], a: &[S], b: &[S]) {
-    let factors = a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0);
-    for (target, (&a, &b)) in target.as_chunks_mut::<LANES>().0.iter_mut().zip(factors) {
-        let mut block = *target;
-        for lane in 0..LANES {
-            block[lane] = block[lane].plus(a[lane].times(b[lane]));
-        }
-        *target = block;
-        // Keeps the compiler from vectorising across blocks instead of within them.
-        std::hint::black_box(());
+    for ((target, &a), &b) in target.iter_mut().zip(a).zip(b) {
+        *target = target.plus(a.times(b));
     }
 }
 
@@ -122,7 +137,7 @@ impl<S: Semiring> Chart<S> {
         for shape in [Shape::Left, Shape::Right] {
             inside.row_mut(Span { shape, first: 1, width: 0 }, words).fill(S::ONE);
         }
-        let mut totals = vec![S::ZERO; words + LANES];
+        let (mut totals, mut halves) = (vec![S::ZERO; words + LANES], vec![[0; 2]; words]);
         simd::vectorized(
             #[inline(always)]
             || {
@@ -133,11 +148,7 @@ impl<S: Semiring> Chart<S> {
                         let span = Span { shape, first: 1, width };
                         // The two arcs over a span share their halves.
                         if shape != Shape::RightArc {
-                            totals.fill(S::ZERO);
-                            for split in 0..width {
-                                let [a, b] = span.halves(split);
-                                add_products(totals, inside.row(a, length), inside.row(b, length));
-                            }
+                            inside.sum_over_splits(span, &mut halves, totals);
                         }
                         let cells = inside.row_mut(span, words - width);
                         for ((first, cell), total) in (1..).zip(cells).zip(&*totals) {

@@ -1,6 +1,7 @@
 //! The `arcwise` command: one file for each subcommand, over a little shared plumbing.
 
 mod completions;
+mod eval;
 mod input;
 mod output;
 mod path;
@@ -33,6 +34,7 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     Show(show::Args),
     Path(path::Args),
+    Eval(eval::Args),
     Completions(completions::Args),
 }
 
@@ -41,6 +43,7 @@ impl Command {
         match self {
             Self::Show(args) => args.run(),
             Self::Path(args) => args.run(),
+            Self::Eval(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

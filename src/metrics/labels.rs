@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Counts;
-use crate::corpus::Span;
+use super::align::different_words;
+use crate::Result;
+use crate::corpus::{Scheme, Sentence, Span, Tag};
 
 /// Running scores of tags or of spans.
 ///
@@ -46,11 +48,11 @@ impl LabelScores {
         }
     }
 
-    pub(super) fn add_gold(&mut self, label: &str, found: bool) {
+    fn add_gold(&mut self, label: &str, found: bool) {
         self.add(label, Counts { correct: usize::from(found), gold: 1, system: 0 });
     }
 
-    pub(super) fn add_system(&mut self, label: &str) {
+    fn add_system(&mut self, label: &str) {
         self.add(label, Counts { correct: 0, gold: 0, system: 1 });
     }
 
@@ -62,5 +64,66 @@ impl LabelScores {
         if let Some(sentence) = self.by_sentence.last_mut() {
             *sentence += counts;
         }
+    }
+}
+
+/// The scores of a labelled column file.
+#[derive(Debug, Clone, Default)]
+pub struct ColumnScores {
+    /// The labels, word by word.
+    pub tags: LabelScores,
+    /// The spans that they spell, if they are span tags.
+    pub spans: Option<LabelScores>,
+    /// The scheme that spans were held to, in strict mode.
+    pub strict: Option<Scheme>,
+}
+
+impl ColumnScores {
+    /// Scores the [`label`](crate::corpus::Word::label)s of sentences with the same words.
+    ///
+    /// The first thousand gold sentences tell whether the labels are span tags, and their scheme.
+    /// If `strict`, a span counts only if it is spelled as that scheme asks.
+    pub fn read(
+        gold: impl IntoIterator<Item = Result<Sentence>>,
+        system: impl IntoIterator<Item = Result<Sentence>>,
+        strict: bool,
+    ) -> Result<Self> {
+        let (mut gold, mut system) = (gold.into_iter().fuse(), system.into_iter());
+        let sample = gold.by_ref().take(1000).collect::<Result<Vec<_>>>()?;
+        let mut scores = Self::default();
+        let labels =
+            sample.iter().flat_map(|sentence| &sentence.words).map(|word| Tag::parse(&word.label));
+        if 2 * labels.clone().flatten().count() >= labels.count() {
+            let tags = sample.iter().map(Sentence::span_tags).collect::<Result<Vec<_>>>()?;
+            scores.strict = strict.then(|| Scheme::detect(tags));
+            scores.spans = Some(LabelScores::default());
+        }
+        let help = "both files must hold the same sentences, in the same order";
+        for truth in sample.into_iter().map(Ok).chain(gold) {
+            let truth = truth?;
+            let ended = || truth.error(None, "the system's file ends before this sentence", help);
+            scores.add(&truth, &system.next().ok_or_else(ended)??)?;
+        }
+        match system.next().transpose()? {
+            Some(extra) => Err(extra.error(None, "the gold file ends before this sentence", help)),
+            None => Ok(scores),
+        }
+    }
+
+    fn add(&mut self, gold: &Sentence, system: &Sentence) -> Result<()> {
+        let pairs = gold.words.iter().zip(&system.words);
+        let same = pairs.clone().take_while(|(gold, system)| gold.form == system.form).count();
+        if same < gold.words.len().max(system.words.len()) {
+            return Err(different_words((gold, same + 1), (system, same + 1)));
+        }
+        self.tags.add_tags(pairs.map(|(gold, system)| (&*gold.label, &*system.label)));
+        if let Some(scores) = &mut self.spans {
+            let spans = |tags: Vec<Tag<'_>>| match self.strict {
+                Some(scheme) => scheme.strict_spans(&tags),
+                None => Span::from_tags(&tags),
+            };
+            scores.add_spans(&spans(gold.span_tags()?), &spans(system.span_tags()?));
+        }
+        Ok(())
     }
 }

@@ -59,7 +59,7 @@ impl InputOptions {
     /// The library's options, for input that is in the format `otherwise` unless it is CoNLL-U.
     pub fn read_options(&self, otherwise: Format) -> ReadOptions {
         let Self { from: format, word_column, label_column, .. } = *self;
-        ReadOptions { format, otherwise, word_column, label_column, document: None }
+        ReadOptions { format, otherwise, word_column, label_column, ..ReadOptions::default() }
     }
 
     /// Opens a file, or standard input for `-`. The bytes read are counted on `bar`.

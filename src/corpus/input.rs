@@ -97,7 +97,10 @@ impl<'a> Input<'a> {
 
     /// Reads from a string.
     pub fn from_text(text: &'a str) -> Self {
-        Self::new("<string>", text.as_bytes(), Encoding::default())
+        // A byte-order mark is a character of the string, so offsets must count it.
+        let decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
+        let input = Self::new("<string>", text.as_bytes(), Encoding::default());
+        Self { decoder, state: State::Reading, ..input }
     }
 
     /// What errors call this input.

@@ -22,6 +22,7 @@ mod path;
 mod reader;
 mod sentence;
 mod spans;
+mod text;
 mod tokens;
 mod word;
 
@@ -33,11 +34,15 @@ pub use path::{DependencyPath, PathStep};
 pub use reader::{Entry, ReadOptions, Reader, from_conllu, read, read_conllu};
 pub use sentence::{Sentence, Token};
 pub use spans::{Prefix, Scheme, Span, Tag};
+pub use text::Tokenize;
+pub(crate) use tokens::is_gap;
 pub use word::{EmptyNode, MultiwordToken, Word};
 
 /// The most words in a sentence that a parser accepts.
 pub const MAX_WORDS: usize = 2000;
 /// The most lines or tokens in a sentence that is read from a file.
 pub const MAX_SENTENCE_LINES: usize = 100_000;
+/// The most bytes in a line that a tokenizer is to keep as one sentence.
+pub const MAX_LINE_SENTENCE_BYTES: usize = 200_000;
 /// The most bytes in a line, and in a sentence. Running text may have lines of any length.
 pub const MAX_BYTES: usize = 8 << 20;

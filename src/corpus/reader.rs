@@ -5,10 +5,15 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::columns::{Columns, DOCUMENT_MARKER};
 use super::sentence::Origin;
-use super::{Encoding, Format, Input, MAX_BYTES, MAX_SENTENCE_LINES, Sentence, conllu, tokens};
+use super::text::{Paragraphs, Tokenize};
+use super::{
+    Encoding, Format, Input, MAX_BYTES, MAX_LINE_SENTENCE_BYTES, MAX_SENTENCE_LINES, Sentence,
+    conllu, tokens,
+};
 use crate::error::inert;
 use crate::{Error, Result};
 
@@ -26,12 +31,23 @@ pub struct ReadOptions {
     pub label_column: Option<usize>,
     /// Its number among several inputs, which keeps the sentence ids made for them apart.
     pub document: Option<usize>,
+    /// What splits text and lines. They cannot be read without it.
+    pub tokenizer: Option<Arc<dyn Tokenize>>,
+    /// Whether the MISC of tokens from text, lines or tokens gets their offsets, as `TokenRange`.
+    pub token_ranges: bool,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        let (word_column, label_column, document) = (None, None, None);
-        Self { format: None, otherwise: Format::Columns, word_column, label_column, document }
+        Self {
+            format: None,
+            otherwise: Format::Columns,
+            word_column: None,
+            label_column: None,
+            document: None,
+            tokenizer: None,
+            token_ranges: false,
+        }
     }
 }
 
@@ -52,6 +68,7 @@ pub fn from_conllu(text: &str) -> Result<Vec<Sentence>> {
 
 /// The next thing in a file, for programs that write all of it back.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every entry is a sentence")]
 pub enum Entry {
     /// A sentence, with at least one word.
     Sentence(Sentence),
@@ -88,7 +105,8 @@ pub struct Reader<'a> {
     input: Input<'a>,
     format: Format,
     columns: Columns,
-    document: Option<usize>,
+    paragraphs: Paragraphs,
+    options: ReadOptions,
     /// The lines gathered, each with a line feed, and the number of the first.
     block: String,
     first_line: usize,
@@ -112,7 +130,8 @@ impl<'a> Reader<'a> {
             input,
             format: Format::Conllu,
             columns: Columns::new(None, None),
-            document: None,
+            paragraphs: Paragraphs::default(),
+            options: ReadOptions::default(),
             block: String::new(),
             first_line: 1,
             lines: 0,
@@ -126,7 +145,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads CoNLL-U, columns or tokens. Raw text is an error, because it takes a tokenizer.
+    /// Reads any format. Text and lines are an error if the options hold no tokenizer.
     pub fn new(mut input: Input<'a>, options: &ReadOptions) -> Result<Self> {
         let columns_named = options.word_column.or(options.label_column).is_some();
         let format = match options.format {
@@ -134,7 +153,9 @@ impl<'a> Reader<'a> {
             None if columns_named => Format::by_rule(&mut input, Format::Columns)?,
             None => Format::guess(&mut input, options.otherwise)?,
         };
-        if matches!(format, Format::Text | Format::Lines) {
+        let is_raw = matches!(format, Format::Text | Format::Lines);
+        let tokenizer = options.tokenizer.clone().filter(|_| is_raw);
+        if is_raw && tokenizer.is_none() {
             return Err(Error::Invalid(format!(
                 "{}: this is read as raw text, and there is no tokenizer to split it; give \
                  CoNLL-U, or a tokenised sentence a line with --from tokens",
@@ -142,7 +163,8 @@ impl<'a> Reader<'a> {
             )));
         }
         let columns = Columns::new(options.word_column, options.label_column);
-        Ok(Self { format, columns, document: options.document, ..Self::conllu(input) })
+        let options = ReadOptions { tokenizer, ..options.clone() };
+        Ok(Self { format, columns, options, ..Self::conllu(input) })
     }
 
     /// The format being read.
@@ -153,19 +175,38 @@ impl<'a> Reader<'a> {
     /// The next entry, or `None` at the end. An error here is one that reading cannot go on from.
     pub fn entry(&mut self) -> Result<Option<Entry>> {
         while self.ready.is_empty() && !self.ended {
-            let complete = self.gather().inspect_err(|_| self.ended = true)?;
-            if std::mem::replace(&mut self.overflowed, !complete) {
-                self.pass_on(complete);
-            } else if !complete {
-                self.refuse_size();
-                self.pass_on(false);
-            } else if self.lines > 0 && self.has_a_sentence_a_line() {
-                self.parse_line();
-            } else if self.lines > 0 {
-                self.parse_block();
-            }
+            let read =
+                if self.format == Format::Text { self.read_text() } else { self.read_block() };
+            read.inspect_err(|_| self.ended = true)?;
         }
         Ok(self.ready.pop_front())
+    }
+
+    fn read_text(&mut self) -> Result<()> {
+        let sentences = match &self.options.tokenizer {
+            Some(tokenizer) => self.paragraphs.next(&mut self.input, &**tokenizer)?,
+            None => None,
+        };
+        self.ended = sentences.is_none();
+        for (line, sentence) in sentences.into_iter().flatten() {
+            self.introduce(sentence, line);
+        }
+        Ok(())
+    }
+
+    fn read_block(&mut self) -> Result<()> {
+        let complete = self.gather()?;
+        if std::mem::replace(&mut self.overflowed, !complete) {
+            self.pass_on(complete);
+        } else if !complete {
+            self.refuse_size();
+            self.pass_on(false);
+        } else if self.lines > 0 && self.has_a_sentence_a_line() {
+            self.parse_line()?;
+        } else if self.lines > 0 {
+            self.parse_block();
+        }
+        Ok(())
     }
 
     fn has_a_sentence_a_line(&self) -> bool {
@@ -240,43 +281,57 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn parse_line(&mut self) {
-        if self.block.len() > MAX_SENTENCE_LINES
-            && self.block.split(tokens::is_gap).count() > MAX_SENTENCE_LINES + 1
-        {
-            self.refuse_size();
-            return self.pass_on(true);
-        }
-        let mut sentence = tokens::split(&self.block, self.offset);
+    fn parse_line(&mut self) -> Result<()> {
+        let too_many = || self.block.split(tokens::is_gap).count() > MAX_SENTENCE_LINES + 1;
+        let mut sentence = match &self.options.tokenizer {
+            Some(tokenizer) if self.block.len() <= MAX_LINE_SENTENCE_BYTES => {
+                tokenizer.sentence(&self.block)?
+            }
+            None if self.block.len() <= MAX_SENTENCE_LINES || !too_many() => {
+                tokens::split(&self.block)
+            }
+            _ => {
+                self.refuse_size();
+                self.pass_on(true);
+                return Ok(());
+            }
+        };
         if !sentence.words.is_empty() {
-            self.label(&mut sentence, self.first_line, self.first_line);
-            sentence.set_comment("line", self.first_line);
-            sentence.set_comment("text", sentence.spelled());
-            self.ready.push_back(Entry::Sentence(sentence));
+            sentence.shift(self.offset);
+            self.introduce(sentence, self.first_line);
         }
+        Ok(())
     }
 
-    /// Gives a sentence that was made from text its place, its id and, if it is first, `newdoc`.
-    fn label(&mut self, sentence: &mut Sentence, line: usize, id: usize) {
-        let file = self.input.name().clone();
+    /// Gives a sentence that was made from text its place and its comments, and hands it on.
+    fn introduce(&mut self, mut sentence: Sentence, line: usize) {
+        let (file, document) = (self.input.name().clone(), self.options.document);
         if self.sentences == 0 {
             let name = file.replace(tokens::is_gap, "_");
-            let id = self.document.map(|_| format!(" id = {name}"));
+            let id = document.map(|_| format!(" id = {name}"));
             sentence.comments.insert(0, format!("# newdoc{}", id.unwrap_or_default()));
         }
         self.sentences += 1;
         sentence.origin = Some(Origin { file, line, vertical: false });
-        sentence.comments.push(match self.document {
+        let id = if self.has_a_sentence_a_line() { line } else { self.sentences };
+        sentence.comments.push(match document {
             Some(document) => format!("# sent_id = d{document}-{id}"),
             None => format!("# sent_id = {id}"),
         });
+        sentence.comments.extend(self.has_a_sentence_a_line().then(|| format!("# line = {line}")));
+        sentence.comments.push(["# text = ", &sentence.spelled()].concat());
+        if self.options.token_ranges {
+            sentence.add_token_ranges();
+        }
+        self.ready.push_back(Entry::Sentence(sentence));
     }
 
     fn refuse_size(&mut self) {
-        let megabytes = MAX_BYTES >> 20;
-        let message = format!(
-            "this sentence is over the limit of {MAX_SENTENCE_LINES} tokens or {megabytes} MB"
-        );
+        let limit = match self.format {
+            Format::Lines => format!("{MAX_LINE_SENTENCE_BYTES} bytes"),
+            _ => format!("{MAX_SENTENCE_LINES} tokens or {} MB", MAX_BYTES >> 20),
+        };
+        let message = format!("this sentence is over the limit of {limit}");
         let help = match self.has_a_sentence_a_line() {
             true => "each line must hold one sentence; for running text, pass --from text",
             false => "a blank line must separate sentences; for running text, pass --from text",

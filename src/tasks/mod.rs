@@ -1,1 +1,2 @@
 //! Parsers, taggers and the tokenizer: a layout, a scorer and an inference algorithm each.
+pub mod tokenizer;

@@ -9,26 +9,39 @@ use crate::{Error, Result, simd};
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Local;
 
-/// The position of the first highest score.
+/// The position of the first highest score, unless all are forbidden.
 #[inline(always)]
-fn argmax(scores: &[f32]) -> Result<usize> {
-    let best = simd::max(scores);
-    if best == f32::NEG_INFINITY { Err(Error::Impossible) } else { Ok(position_of(best, scores)) }
+pub(super) fn highest<T: Copy + PartialOrd + From<f32>>(scores: &[T]) -> Option<usize> {
+    const LANES: usize = 16;
+    let forbidden = T::from(f32::NEG_INFINITY);
+    // Of a long list, only the one block with the highest score is searched one by one.
+    let mut start = 0;
+    if scores.len() > 4 * LANES {
+        let larger = |a: T, b: T| if a > b { a } else { b };
+        let (blocks, rest) = scores.as_chunks::<LANES>();
+        let lanes = blocks.iter().fold([forbidden; LANES], |lanes, block| {
+            std::array::from_fn(|lane| larger(lanes[lane], block[lane]))
+        });
+        let best = rest.iter().copied().fold(lanes.into_iter().fold(forbidden, larger), larger);
+        let lacks =
+            |block: &&[T; LANES]| block.iter().fold(true, |all, &score| all & (score != best));
+        start = LANES * blocks.iter().take_while(lacks).count();
+    }
+    let end = if scores.len() > 4 * LANES { scores.len().min(start + LANES) } else { scores.len() };
+    let (mut found, mut best) = (0, forbidden);
+    for (position, &score) in (start..end).zip(&scores[start..end]) {
+        found = std::hint::select_unpredictable(score > best, position, found);
+        best = if score > best { score } else { best };
+    }
+    (best > forbidden).then_some(found)
 }
 
-/// The first position of a `value` that is among `values`.
 #[inline(always)]
-pub(super) fn position_of<T: Copy + PartialEq>(value: T, values: &[T]) -> usize {
-    // A branch for each block, not for each value: an early exit is always mispredicted.
-    const BLOCK: usize = 32;
-    for (number, block) in values.chunks(BLOCK).enumerate() {
-        let found =
-            block.iter().rev().fold(0_u32, |bits, &other| bits << 1 | u32::from(other == value));
-        if found != 0 {
-            return number * BLOCK + found.trailing_zeros() as usize;
-        }
+fn argmax(scores: &[f32]) -> Result<usize> {
+    match highest(scores) {
+        Some(position) => Ok(position),
+        None => Err(Error::Impossible),
     }
-    0
 }
 
 /// Turns scores into probabilities, and returns the log of their normaliser.

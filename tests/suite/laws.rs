@@ -306,7 +306,7 @@ fn spanning_trees_obey_the_laws() {
 #[ignore = "slow"]
 fn marginals_of_a_thousand_words_are_stable() {
     is_stable(Arcs::new(1000), Eisner, rows(1001, 1001).skip(1), 5.0);
-    is_stable(Arcs::new(1000), ChuLiuEdmonds, rows(1001, 1001).skip(1), 2e6);
+    is_stable(Arcs::new(1000), ChuLiuEdmonds, rows(1001, 1001).skip(1), 5.0);
 }
 
 #[test]

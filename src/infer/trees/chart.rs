@@ -3,12 +3,10 @@
 //! The chart is stored by width, so spans of equal width fill a vector register together. It
 //! covers the words alone. The root is attached last, to one word, which is the one-root rule.
 
-use super::semiring::{Semiring, Weight, sum};
-use crate::parts::{Arcs, Heads};
-use crate::simd;
+use fearless_simd::{Level, Simd, dispatch};
 
-/// Rows are padded with zeros to a multiple of this, so that no loop ends in scalar steps.
-const LANES: usize = 16;
+use super::semiring::{LANES, Semiring, Weight, sum};
+use crate::parts::{Arcs, Heads};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Shape {
@@ -56,22 +54,30 @@ impl Span {
     }
 }
 
-/// A value for each span.
+/// A value for each span, in a row for each width and shape.
+///
+/// Rows are padded with zeros, so that no loop ends in scalar steps. The recurrence keeps them
+/// zero: a span that passes the last word has a half that does.
 struct Table<S> {
     words: usize,
+    /// Where each row starts.
+    rows: Vec<[usize; 4]>,
     cells: Vec<S>,
 }
 
 impl<S: Semiring> Table<S> {
     fn new(words: usize) -> Self {
-        Self { words, cells: vec![S::ZERO; 2 * words * (words + 2 * LANES + 1)] }
+        let (mut rows, mut size) = (Vec::with_capacity(words), 0);
+        for length in (1..=words).rev().map(|spans| spans + LANES) {
+            rows.push([size, size + length, size + 2 * length, size + 3 * length]);
+            size += 4 * length;
+        }
+        Self { words, rows, cells: vec![S::ZERO; size] }
     }
 
-    /// Each width has four rows, and rows are one cell shorter than those of the width before.
     #[inline(always)]
     fn index(&self, Span { shape, first, width }: Span) -> usize {
-        let longest = self.words + LANES;
-        2 * width * (2 * longest + 1 - width) + shape as usize * (longest - width) + first - 1
+        self.rows[width][shape as usize] + first - 1
     }
 
     #[inline(always)]
@@ -81,44 +87,39 @@ impl<S: Semiring> Table<S> {
 
     /// `span` and those like it that start further right.
     #[inline(always)]
-    fn row(&self, span: Span, length: usize) -> &[S] {
-        &self.cells[self.index(span)..][..length]
-    }
-
-    #[inline(always)]
-    fn row_mut(&mut self, span: Span, length: usize) -> &mut [S] {
+    fn row_mut(&mut self, span: Span) -> &mut [S] {
         let index = self.index(span);
-        &mut self.cells[index..][..length]
+        &mut self.cells[index..][..self.words + 1 - span.width - span.first]
     }
 
-    /// The recurrence for the row of `span`, without arcs. `halves` is scratch space.
+    /// The first [`LANES`] of them.
     #[inline(always)]
-    fn sum_over_splits(&self, span: Span, halves: &mut [[usize; 2]], totals: &mut [S]) {
+    fn block(&self, span: Span) -> &[S; LANES] {
+        &self.cells[self.index(span)..].as_chunks().0[0]
+    }
+
+    #[inline(always)]
+    fn block_mut(&mut self, span: Span) -> &mut [S; LANES] {
+        let index = self.index(span);
+        &mut self.cells[index..].as_chunks_mut().0[0]
+    }
+
+    /// The recurrence for a whole row, without the weights of arcs.
+    #[inline(always)]
+    fn sum_over_splits(&mut self, simd: impl Simd, shape: Shape, width: usize) {
         /// Splits that are summed in registers. Their rows are few enough to be prefetched.
-        const TILE: usize = 12;
-        let halves = &mut halves[..span.width];
-        for (split, indices) in halves.iter_mut().enumerate() {
-            let [a, b] = span.halves(split);
-            *indices = [self.index(a), self.index(b)];
-        }
-        totals.fill(S::ZERO);
-        for tile in halves.chunks(TILE) {
-            for (block, totals) in totals.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                let (cells, mut sums) = (&self.cells[block * LANES..], *totals);
-                for &[a, b] in tile {
-                    add_products(&mut sums, &cells[a..a + LANES], &cells[b..b + LANES]);
+        const TILE: usize = 16;
+        for tile in 0..width.div_ceil(TILE) {
+            for block in 0..(self.words - width).div_ceil(LANES) {
+                let span = Span { shape, first: 1 + block * LANES, width };
+                let mut sums = *self.block(span);
+                for split in tile * TILE..width.min((tile + 1) * TILE) {
+                    let [a, b] = span.halves(split);
+                    S::add_products(simd, &mut sums, self.block(a), self.block(b));
                 }
-                *totals = sums;
+                *self.block_mut(span) = sums;
             }
         }
-    }
-}
-
-/// `target += a × b`.
-#[inline(always)]
-fn add_products<S: Semiring>(target: &mut [S], a: &[S], b: &[S]) {
-    for ((target, &a), &b) in target.iter_mut().zip(a).zip(b) {
-        *target = target.plus(a.times(b));
     }
 }
 
@@ -132,33 +133,30 @@ pub(super) struct Chart<S> {
 impl<S: Semiring> Chart<S> {
     /// Fills the chart from narrow spans to wide ones.
     pub fn new(arcs: Arcs, weights: Vec<S>) -> Self {
-        let words = arcs.words();
-        let mut inside = Table::new(words);
+        let mut chart = Self { arcs, weights, inside: Table::new(arcs.words()) };
+        dispatch!(Level::new(), simd => chart.fill(simd));
+        chart
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, simd: impl Simd) {
+        let Self { arcs, weights, inside } = self;
         for shape in [Shape::Left, Shape::Right] {
-            inside.row_mut(Span { shape, first: 1, width: 0 }, words).fill(S::ONE);
+            inside.row_mut(Span { shape, first: 1, width: 0 }).fill(S::ONE);
         }
-        let (mut totals, mut halves) = (vec![S::ZERO; words + LANES], vec![[0; 2]; words]);
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                for width in 1..words {
-                    let length = (words - width).next_multiple_of(LANES);
-                    let totals = &mut totals[..length];
-                    for shape in [Shape::LeftArc, Shape::RightArc, Shape::Left, Shape::Right] {
-                        let span = Span { shape, first: 1, width };
-                        // The two arcs over a span share their halves.
-                        if shape != Shape::RightArc {
-                            inside.sum_over_splits(span, &mut halves, totals);
-                        }
-                        let cells = inside.row_mut(span, words - width);
-                        for ((first, cell), total) in (1..).zip(cells).zip(&*totals) {
-                            *cell = total.times(weight(&arcs, &weights, Span { first, ..span }));
-                        }
-                    }
-                }
-            },
-        );
-        Self { arcs, weights, inside }
+        for width in 1..arcs.words() {
+            // The two arcs over a span share their halves.
+            inside.sum_over_splits(simd, Shape::LeftArc, width);
+            let [left, right] = [Shape::LeftArc, Shape::RightArc]
+                .map(|shape| inside.index(Span { shape, first: 1, width }));
+            let (lefts, rights) = inside.cells[left..].split_at_mut(right - left);
+            for ((first, left), right) in (1..arcs.nodes() - width).zip(lefts).zip(rights) {
+                *right = left.times(weights[arcs.index(first + width, first)]);
+                *left = left.times(weights[arcs.index(first, first + width)]);
+            }
+            inside.sum_over_splits(simd, Shape::Left, width);
+            inside.sum_over_splits(simd, Shape::Right, width);
+        }
     }
 
     /// The two spans that make up a sentence whose root is `word`.
@@ -169,6 +167,7 @@ impl<S: Semiring> Chart<S> {
         ]
     }
 
+    #[inline(always)]
     fn product(&self, [a, b]: [Span; 2]) -> S {
         self.inside.get(a).times(self.inside.get(b))
     }
@@ -200,72 +199,66 @@ impl<S: Semiring> Chart<S> {
                 heads[dependent - 1] = head;
             }
             if span.width > 0 {
-                options.clear();
-                options.extend((0..span.width).map(|split| self.product(span.halves(split))));
-                open.extend(span.halves(choose(&options)));
+                let options = &mut options[..span.width];
+                for (split, option) in options.iter_mut().enumerate() {
+                    *option = self.product(span.halves(split));
+                }
+                let [a, b] = span.halves(choose(options));
+                open.push(a);
+                open.push(b);
             }
         }
         heads.into()
     }
 }
 
-/// The weight of the arc of `span`, if it has one.
-#[inline(always)]
-fn weight<S: Semiring>(arcs: &Arcs, weights: &[S], span: Span) -> S {
-    span.arc().map_or(S::ONE, |(dependent, head)| weights[arcs.index(dependent, head)])
-}
-
 impl<W: Weight> Chart<W> {
     /// The outside pass: the recurrence run backwards, which gives the derivative of log Z by each
     /// span. A span's probability is that derivative times its inside value.
     pub fn marginals(&self, marginals: &mut [f32]) {
-        let Self { arcs, weights, inside } = self;
-        let (words, scale) = (arcs.words(), self.total().inverse());
-        let mut outside = Table::new(words);
+        let Self { arcs, inside, .. } = self;
+        let (mut outside, scale) = (Table::new(arcs.words()), self.total().inverse());
         marginals.fill(0.0);
-        for word in 1..=words {
+        for word in 1..arcs.nodes() {
             let ([a, b], above) = (self.sides(word), self.root_weight(word).times(scale));
-            outside.row_mut(a, 1)[0] = above.times(inside.get(b));
-            outside.row_mut(b, 1)[0] = above.times(inside.get(a));
+            outside.row_mut(a)[0] = above.times(inside.get(b));
+            outside.row_mut(b)[0] = above.times(inside.get(a));
             marginals[arcs.index(word, 0)] = above.times(self.product([a, b])).to_f64() as f32;
         }
-        let mut above = vec![W::ZERO; words + LANES];
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                for width in (1..words).rev() {
-                    let length = (words - width).next_multiple_of(LANES);
-                    let above = &mut above[..length];
-                    for shape in [Shape::Right, Shape::Left, Shape::RightArc, Shape::LeftArc] {
-                        let span = Span { shape, first: 1, width };
-                        for (first, above) in (1..=words - width).zip(above.iter_mut()) {
-                            let span = Span { first, ..span };
-                            let derivative: W = outside.get(span);
-                            *above = above.plus(derivative.times(weight(arcs, weights, span)));
-                            if let Some((dependent, head)) = span.arc() {
-                                let probability = derivative.times(inside.get(span)).to_f64();
-                                marginals[arcs.index(dependent, head)] = probability as f32;
-                            }
-                        }
-                        if shape != Shape::RightArc {
-                            for split in 0..width {
-                                let [a, b] = span.halves(split);
-                                add_products(
-                                    outside.row_mut(a, length),
-                                    above,
-                                    inside.row(b, length),
-                                );
-                                add_products(
-                                    outside.row_mut(b, length),
-                                    above,
-                                    inside.row(a, length),
-                                );
-                            }
-                            above.fill(W::ZERO);
-                        }
-                    }
-                }
-            },
-        );
+        dispatch!(Level::new(), simd => self.descend(simd, &mut outside, marginals));
+    }
+
+    #[inline(always)]
+    fn descend(&self, simd: impl Simd, outside: &mut Table<W>, marginals: &mut [f32]) {
+        let Self { arcs, weights, inside } = self;
+        for width in (1..arcs.words()).rev() {
+            self.pass_to_halves(simd, outside, Shape::Right, width);
+            self.pass_to_halves(simd, outside, Shape::Left, width);
+            for first in 1..arcs.nodes() - width {
+                let mut through_arc = |shape, part: usize| {
+                    let span = Span { shape, first, width };
+                    marginals[part] = outside.get(span).times(inside.get(span)).to_f64() as f32;
+                    outside.get(span).times(weights[part])
+                };
+                let left = through_arc(Shape::LeftArc, arcs.index(first, first + width));
+                let right = through_arc(Shape::RightArc, arcs.index(first + width, first));
+                // The left arc's cell now stands for the halves that both arcs share.
+                outside.row_mut(Span { shape: Shape::LeftArc, first, width })[0] = left.plus(right);
+            }
+            self.pass_to_halves(simd, outside, Shape::LeftArc, width);
+        }
+    }
+
+    /// Each half of each span of a row gains the span's derivative times the other half's value.
+    #[inline(always)]
+    fn pass_to_halves(&self, simd: impl Simd, outside: &mut Table<W>, shape: Shape, width: usize) {
+        for split in 0..width {
+            for block in 0..(self.arcs.words() - width).div_ceil(LANES) {
+                let span = Span { shape, first: 1 + block * LANES, width };
+                let (above, [a, b]) = (*outside.block(span), span.halves(split));
+                W::add_products(simd, outside.block_mut(a), &above, self.inside.block(b));
+                W::add_products(simd, outside.block_mut(b), &above, self.inside.block(a));
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@
 //! root only when no word can enter it, as if root arcs had an endless penalty (Stanojević and
 //! Cohen 2021): so the tree has as few root arcs as it can.
 
-use crate::infer::local::position_of;
+use crate::infer::local::highest;
 use crate::infer::{Decode, Local};
 use crate::parts::{Arcs, Heads};
 use crate::{Error, Result, simd};
@@ -177,11 +177,5 @@ impl<'a> Contraction<'a> {
 /// The first word with the highest score in `row`, or the root if all words are forbidden.
 #[inline(always)]
 fn best_word(row: &[f64]) -> usize {
-    let larger = |a: f64, b: f64| if a > b { a } else { b };
-    let (blocks, rest) = row[1..].as_chunks::<4>();
-    let lanes = blocks.iter().fold([f64::NEG_INFINITY; 4], |lanes, block| {
-        std::array::from_fn(|lane| larger(lanes[lane], block[lane]))
-    });
-    let best = rest.iter().copied().chain(lanes).fold(f64::NEG_INFINITY, larger);
-    if best == f64::NEG_INFINITY { 0 } else { position_of(best, &row[1..]) + 1 }
+    highest(&row[1..]).map_or(0, |position| position + 1)
 }

@@ -39,19 +39,19 @@ fn is_nested(heads: &Heads) -> bool {
 fn best_chart(arcs: &Arcs, scores: &[f32]) -> Result<Chart<Max>> {
     /// An exact scaling, under which no sum of finite scores overflows.
     const SCALE: f32 = 1.0 / 65_536.0;
-    let mut shifted: Vec<Max> = scores.iter().map(|score| Max(score * SCALE)).collect();
+    let mut shifted: Vec<Max> = scores.iter().map(|score| score * SCALE).collect();
     let mut best_root = f32::MIN;
     for (dependent, row) in shifted.chunks_mut(arcs.nodes()).enumerate().skip(1) {
-        row[dependent].0 = f32::NEG_INFINITY;
-        let best = row[1..].iter().map(|score| score.0).fold(f32::NEG_INFINITY, simd::larger);
+        row[dependent] = f32::NEG_INFINITY;
+        let best = row[1..].iter().copied().fold(f32::NEG_INFINITY, simd::larger);
         if best.is_finite() {
-            row.iter_mut().for_each(|score| score.0 -= best);
+            row.iter_mut().for_each(|score| *score -= best);
         }
-        best_root = best_root.max(row[0].0);
+        best_root = best_root.max(row[0]);
     }
-    shifted.iter_mut().step_by(arcs.nodes()).for_each(|score| score.0 -= best_root);
+    shifted.iter_mut().step_by(arcs.nodes()).for_each(|score| *score -= best_root);
     let chart = Chart::new(*arcs, shifted);
-    if chart.total().0 == f32::NEG_INFINITY { Err(Error::Impossible) } else { Ok(chart) }
+    if chart.total() == f32::NEG_INFINITY { Err(Error::Impossible) } else { Ok(chart) }
 }
 
 impl Marginalize<Arcs> for Eisner {

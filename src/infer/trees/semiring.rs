@@ -5,6 +5,11 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 
+use fearless_simd::{Simd, SimdBase, f32x16, f64x8};
+
+/// The values that [`Semiring::add_products`] takes at once.
+pub(super) const LANES: usize = 16;
+
 /// A way to combine alternatives (`plus`) and the pieces of one alternative (`times`).
 pub(super) trait Semiring: Copy {
     /// No alternative at all.
@@ -14,6 +19,14 @@ pub(super) trait Semiring: Copy {
 
     fn plus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
+
+    /// `sums += a × b` in each lane. The fast semirings do it in vector registers.
+    #[inline(always)]
+    fn add_products(_: impl Simd, sums: &mut [Self; LANES], a: &[Self; LANES], b: &[Self; LANES]) {
+        for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
+            *sum = sum.plus(a.times(b));
+        }
+    }
 }
 
 /// A semiring of non-negative numbers, the exponentials of scores.
@@ -30,21 +43,31 @@ pub(super) trait Weight: Semiring {
 }
 
 /// The score of the best alternative.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Max(pub f32);
+pub(super) type Max = f32;
 
 impl Semiring for Max {
-    const ZERO: Self = Self(f32::NEG_INFINITY);
-    const ONE: Self = Self(0.0);
+    const ZERO: Self = f32::NEG_INFINITY;
+    const ONE: Self = 0.0;
 
     #[inline(always)]
     fn plus(self, other: Self) -> Self {
-        Self(crate::simd::larger(self.0, other.0))
+        crate::simd::larger(self, other)
     }
 
     #[inline(always)]
     fn times(self, other: Self) -> Self {
-        Self(self.0 + other.0)
+        self + other
+    }
+
+    #[inline(always)]
+    fn add_products(
+        simd: impl Simd,
+        sums: &mut [Self; LANES],
+        a: &[Self; LANES],
+        b: &[Self; LANES],
+    ) {
+        let products = f32x16::from_slice(simd, a) + f32x16::from_slice(simd, b);
+        products.max(f32x16::from_slice(simd, sums)).store_slice(sums);
     }
 }
 
@@ -60,6 +83,21 @@ impl Semiring for f64 {
     #[inline(always)]
     fn times(self, other: Self) -> Self {
         self * other
+    }
+
+    #[inline(always)]
+    fn add_products(
+        simd: impl Simd,
+        sums: &mut [Self; LANES],
+        a: &[Self; LANES],
+        b: &[Self; LANES],
+    ) {
+        for half in [0, 8] {
+            let products =
+                f64x8::from_slice(simd, &a[half..][..8]) * f64x8::from_slice(simd, &b[half..][..8]);
+            let sums = &mut sums[half..][..8];
+            (f64x8::from_slice(simd, sums) + products).store_slice(sums);
+        }
     }
 }
 
@@ -198,11 +236,10 @@ pub(super) fn add_scaled<S: Semiring>(target: &mut [S], scale: S, source: &[S]) 
 /// The dot product of two slices of one length, summed in a fixed order that can be vectorised.
 #[inline(always)]
 pub(super) fn dot<S: Semiring>(a: &[S], b: &[S]) -> S {
-    const LANES: usize = 8;
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut lanes = [S::ZERO; LANES];
+    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut lanes = [S::ZERO; 8];
     for (a, b) in a_chunks.iter().zip(b_chunks) {
-        for lane in 0..LANES {
+        for lane in 0..8 {
             lanes[lane] = lanes[lane].plus(a[lane].times(b[lane]));
         }
     }

@@ -7,14 +7,13 @@ use std::collections::BTreeSet;
 
 use super::semiring::{Max, Weight, sum};
 use crate::Result;
-use crate::infer::{Decode, KBest, Local, Marginalize, Sample, check_count};
+use crate::infer::{Decode, KBest, Local, Marginalize, Sample, check_count, local};
 use crate::parts::{Arcs, Heads, Parts};
 
 /// The position of the first highest score.
+#[inline]
 pub(super) fn highest(options: &[Max]) -> usize {
-    let better =
-        |best: usize, next: usize| if options[next].0 > options[best].0 { next } else { best };
-    (1..options.len()).fold(0, better)
+    local::highest(options).unwrap_or(0)
 }
 
 /// A position drawn in proportion to its weight.
@@ -60,8 +59,8 @@ pub(super) fn k_best(
             if step == choices.len() {
                 let best = highest(options);
                 choices.push(best as u32);
-                for (option, &Max(score)) in options.iter().enumerate() {
-                    let regret = regret + (f64::from(options[best].0) - f64::from(score));
+                for (option, &score) in options.iter().enumerate() {
+                    let regret = regret + (f64::from(options[best]) - f64::from(score));
                     let detour = Detour { regret: regret.to_bits(), parent, step, option };
                     let fits =
                         detours.len() < room || detours.last().is_some_and(|last| detour < *last);
@@ -93,8 +92,8 @@ impl KBest<Arcs> for Local {
     fn k_best(&self, arcs: &Arcs, scores: &[f32], k: usize) -> Result<Vec<(Heads, f64)>> {
         check_count(k)?;
         Local.best(arcs, scores)?;
-        let mut options: Vec<Max> = scores.iter().map(|&score| Max(score)).collect();
-        (0..arcs.nodes()).for_each(|node| options[arcs.index(node, node)] = Max(f32::NEG_INFINITY));
+        let mut options: Vec<Max> = scores.to_vec();
+        (0..arcs.nodes()).for_each(|node| options[arcs.index(node, node)] = f32::NEG_INFINITY);
         k_best(arcs, scores, k, |choose| options.chunks(arcs.nodes()).skip(1).map(choose).collect())
     }
 }

@@ -42,6 +42,24 @@ pub fn map<T: Send, R: Send>(
     results.into_iter().flatten().collect()
 }
 
+/// Sorts items by falling size, and cuts them into batches that add up to about `budget`.
+pub fn batches<T>(items: &mut [T], budget: usize, size: impl Fn(&T) -> usize) -> Vec<&mut [T]> {
+    items.sort_by_key(|item| std::cmp::Reverse(size(item)));
+    let (mut batches, mut rest) = (Vec::new(), items);
+    while let Some(largest) = rest.first().map(|item| size(item).max(1)) {
+        // Multiples of six fill the tiles of the matrix kernels.
+        let count = if largest > budget / 3 {
+            (budget / largest).max(1)
+        } else {
+            (budget / largest).next_multiple_of(6)
+        };
+        let batch;
+        (batch, rest) = rest.split_at_mut(count.min(rest.len()));
+        batches.push(batch);
+    }
+    batches
+}
+
 /// Runs `work` on each of `workers` workers at once.
 fn run(workers: usize, work: &(dyn Fn() + Sync)) {
     if workers == 0 {

@@ -12,6 +12,7 @@ mod trees;
 mod viterbi;
 
 pub use local::Local;
+pub(crate) use local::softmax;
 pub use matrix::ArcScores;
 pub use measures::{entropy, log_probability, marginals, minimum_bayes_risk};
 pub use trees::{ChuLiuEdmonds, Eisner};

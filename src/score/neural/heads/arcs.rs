@@ -1,0 +1,83 @@
+//! Biaffine arc scores (Dozat and Manning 2017), with a term for the arc's signed length.
+
+use super::Roles;
+use crate::score::neural::{Builder, Encoded, Linear, Matrix, Pass, Value};
+use crate::{Result, simd};
+
+/// Longer arcs share the term of this length.
+const FARTHEST: usize = 31;
+
+#[derive(Debug, Clone, Copy)]
+pub struct ArcHead {
+    roles: Roles,
+    /// From a dependent to the vector that it seeks in a head, followed by a score for each length.
+    query: Linear,
+}
+
+/// Which length term an arc takes. No word is its own head, so the root has the term of length 0.
+#[inline(always)]
+fn length_class(dependent: usize, head: usize) -> usize {
+    if head == 0 { FARTHEST } else { (head + FARTHEST).saturating_sub(dependent).min(2 * FARTHEST) }
+}
+
+impl ArcHead {
+    pub fn new(builder: &mut Builder, inputs: usize, width: usize) -> Result<Self> {
+        let roles = Roles::new(builder, "arcs", inputs, width)?;
+        Ok(Self {
+            roles,
+            query: Linear::scorer(builder, "arcs.query", width, width + 2 * FARTHEST + 1)?,
+        })
+    }
+
+    /// One column that holds each sentence's scores in turn, in the [`crate::parts::Arcs`] layout.
+    pub fn forward(self, pass: &mut Pass, encoded: &Encoded) -> Value {
+        let [dependents, heads] = self.roles.forward(pass, encoded);
+        let queries = self.query.forward(pass, &dependents);
+        let (sentences, width) = (encoded.sentences.clone(), heads.columns);
+        let mut scores = Vec::with_capacity(sentences.iter().map(|rows| rows.len().pow(2)).sum());
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for rows in &sentences {
+                    scores.resize(scores.len() + rows.len(), 0.0);
+                    for dependent in 1..rows.len() {
+                        let (query, lengths) = queries.row(rows.start + dependent).split_at(width);
+                        for head in 0..rows.len() {
+                            let affinity = simd::dot(query, heads.row(rows.start + head));
+                            scores.push(affinity + lengths[length_class(dependent, head)]);
+                        }
+                    }
+                }
+            },
+        );
+        pass.record(Matrix { columns: 1, data: scores }, move |slope, backward| {
+            let (mut by_queries, mut by_heads) = (queries.zeros_like(), heads.zeros_like());
+            let mut slopes = slope.data.into_iter();
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for rows in &sentences {
+                        for dependent in 0..rows.len() {
+                            let query = queries.row(rows.start + dependent);
+                            let (by_query, by_lengths) =
+                                by_queries.row_mut(rows.start + dependent).split_at_mut(width);
+                            for (head, slope) in (0..rows.len()).zip(&mut slopes) {
+                                if dependent > 0 && slope.abs() > 1e-12 {
+                                    simd::add_scaled(by_query, slope, heads.row(rows.start + head));
+                                    simd::add_scaled(
+                                        by_heads.row_mut(rows.start + head),
+                                        slope,
+                                        query,
+                                    );
+                                    by_lengths[length_class(dependent, head)] += slope;
+                                }
+                            }
+                        }
+                    }
+                },
+            );
+            backward.send(queries.origin(), by_queries);
+            backward.send(heads.origin(), by_heads);
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! The two layers that only a transformer has: self-attention and the GELU.
+
+use std::ops::Range;
+
+use crate::infer::softmax;
+use crate::score::neural::product::product;
+use crate::score::neural::{Matrix, Pass, Value};
+use crate::{Result, simd};
+
+/// Scaled dot-product attention within each window of rows. An input row holds a query, a key and
+/// a value, each split among `heads` heads.
+pub fn attention(
+    pass: &mut Pass,
+    input: &Value,
+    windows: &[Range<usize>],
+    heads: usize,
+) -> Result<Value> {
+    let width = input.columns / 3;
+    let size = width / heads;
+    let scale = (size as f32).sqrt().recip();
+    let columns = move |head: usize| {
+        [0, 1, 2].map(|part| part * width + head * size..part * width + (head + 1) * size)
+    };
+    let mut output = Matrix::zeros(input.height(), width);
+    let mut kept = Vec::new();
+    for (rows, head) in windows.iter().flat_map(|rows| (0..heads).map(move |head| (rows, head))) {
+        let [query, key, value] = columns(head).map(|columns| input.block(rows.clone(), columns));
+        let mut shares = product(query, key.transposed());
+        shares.data.iter_mut().for_each(|share| *share *= scale);
+        for row in shares.rows_mut() {
+            softmax(row)?;
+        }
+        paste(&mut output, rows.start, head * size, &product(shares.view(), value));
+        if pass.training {
+            kept.push((rows.clone(), head, shares));
+        }
+    }
+    let input = input.clone();
+    Ok(pass.record(output, move |slope, backward| {
+        let mut input_slope = input.zeros_like();
+        for (rows, head, shares) in kept {
+            let [query, key, value] =
+                columns(head).map(|columns| input.block(rows.clone(), columns));
+            let slope = slope.block(rows.clone(), head * size..(head + 1) * size);
+            let mut by_scores = product(slope, value.transposed());
+            for (by_scores, shares) in by_scores.rows_mut().zip(shares.rows()) {
+                let mean = simd::dot(by_scores, shares);
+                by_scores
+                    .iter_mut()
+                    .zip(shares)
+                    .for_each(|(slope, share)| *slope = scale * share * (*slope - mean));
+            }
+            let slopes = [
+                product(by_scores.view(), key),
+                product(by_scores.view().transposed(), query),
+                product(shares.view().transposed(), slope),
+            ];
+            for (slope, columns) in slopes.iter().zip(columns(head)) {
+                paste(&mut input_slope, rows.start, columns.start, slope);
+            }
+        }
+        backward.send(input.origin(), input_slope);
+    }))
+}
+
+fn paste(target: &mut Matrix, top: usize, left: usize, block: &Matrix) {
+    for (row, values) in (top..).zip(block.rows()) {
+        target.row_mut(row)[left..][..values.len()].copy_from_slice(values);
+    }
+}
+
+/// The standard normal distribution's density and cumulative probability at `x`, to 1e-7
+/// (Abramowitz and Stegun, 26.2.17).
+#[inline(always)]
+fn normal(x: f32) -> (f32, f32) {
+    // Far out the density is cut to zero, before its products become subnormal and slow.
+    let density = if x.abs() < 8.0 { 0.398_942_3 * simd::exp(-0.5 * x * x) } else { 0.0 };
+    let t = 1.0 / (1.0 + 0.231_641_9 * x.abs());
+    let series =
+        0.319_381_53 + t * (-0.356_563_78 + t * (1.781_477_9 + t * (-1.821_256 + t * 1.330_274_5)));
+    let tail = density * t * series;
+    (density, if x < 0.0 { tail } else { 1.0 - tail })
+}
+
+/// `x Φ(x)`, where Φ is the standard normal distribution function.
+pub fn gelu(pass: &mut Pass, input: Value) -> Value {
+    let kept = pass.training.then(|| input.clone());
+    let mut output = input.into_matrix();
+    simd::vectorized(
+        #[inline(always)]
+        || {
+            for value in &mut output.data {
+                *value *= normal(*value).1;
+            }
+        },
+    );
+    pass.record(output, move |mut slope, backward| {
+        let Some(input) = kept else { return };
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for (slope, &x) in slope.data.iter_mut().zip(&input.data) {
+                    let (density, probability) = normal(x);
+                    *slope *= probability + x * density;
+                }
+            },
+        );
+        backward.send(input.origin(), slope);
+    })
+}

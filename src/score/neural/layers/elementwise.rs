@@ -1,0 +1,72 @@
+//! Layers without weights.
+
+use std::ops::Range;
+
+use crate::score::neural::{Matrix, Pass, Value};
+use crate::simd;
+
+/// The slope of the leaky rectifier below zero.
+pub const LEAK: f32 = 0.1;
+
+pub fn leaky_relu(pass: &mut Pass, input: Value) -> Value {
+    let kept = pass.training.then(|| input.clone());
+    let mut output = input.into_matrix();
+    for value in &mut output.data {
+        *value = simd::larger(*value, LEAK * *value);
+    }
+    pass.record(output, move |mut slope, backward| {
+        let Some(input) = kept else { return };
+        for (slope, &input) in slope.data.iter_mut().zip(&input.data) {
+            *slope *= if input > 0.0 { 1.0 } else { LEAK };
+        }
+        backward.send(input.origin(), slope);
+    })
+}
+
+/// The sum of a layer's output and its input: a residual connection.
+pub fn add(pass: &mut Pass, first: Value, second: &Value) -> Value {
+    let origins = [first.origin(), second.origin()];
+    let mut output = first.into_matrix();
+    simd::add_scaled(&mut output.data, 1.0, &second.data);
+    pass.record(output, move |slope, backward| {
+        backward.send(origins[0], slope.clone());
+        backward.send(origins[1], slope);
+    })
+}
+
+/// The chosen rows, in the order given.
+pub fn gather(pass: &mut Pass, input: &Value, rows: Vec<usize>) -> Value {
+    let (origin, height, columns) = (input.origin(), input.height(), input.columns);
+    let mut data = Vec::with_capacity(rows.len() * columns);
+    rows.iter().for_each(|&row| data.extend_from_slice(input.row(row)));
+    pass.record(Matrix { columns, data }, move |slope, backward| {
+        let mut input_slope = Matrix::zeros(height, columns);
+        for (row, slope) in rows.into_iter().zip(slope.rows()) {
+            simd::add_scaled(input_slope.row_mut(row), 1.0, slope);
+        }
+        backward.send(origin, input_slope);
+    })
+}
+
+/// In training, silences units at random: the same ones for all the words of a sentence.
+pub fn dropout(pass: &mut Pass, input: Value, sentences: &[Range<usize>]) -> Value {
+    let rate = pass.dropout.units;
+    if rate == 0.0 {
+        return input;
+    }
+    let mut masks = Matrix::zeros(sentences.len(), input.columns);
+    masks.data.fill_with(|| if pass.random.f32() < rate { 0.0 } else { 1.0 / (1.0 - rate) });
+    let sentences = sentences.to_vec();
+    let apply = move |mut matrix: Matrix| {
+        for (rows, mask) in sentences.iter().zip(masks.rows()) {
+            for row in rows.clone() {
+                matrix.row_mut(row).iter_mut().zip(mask).for_each(|(value, mask)| *value *= mask);
+            }
+        }
+        matrix
+    };
+    let origin = input.origin();
+    pass.record(apply(input.into_matrix()), move |slope, backward| {
+        backward.send(origin, apply(slope))
+    })
+}

@@ -1,0 +1,216 @@
+//! A bidirectional LSTM with coupled input and forget gates, which needs a quarter fewer products
+//! than the usual cell:
+//!
+//! ```text
+//! [write, candidate, read] = [σ, tanh, σ](W x + U h)
+//! c ← c + write × (candidate − c)
+//! h ← read × c
+//! ```
+//!
+//! The memory `c` stays within ±1, so it needs no squashing. All the sentences of a batch advance
+//! together, which makes `U h` a matrix product.
+
+use std::ops::Range;
+
+use super::Linear;
+use crate::score::neural::pass::Backward;
+use crate::score::neural::{Builder, Matrix, Pass, Value};
+use crate::{Result, simd};
+
+#[derive(Debug, Clone, Copy)]
+pub struct BiLstm {
+    directions: [Direction; 2],
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Direction {
+    input: Linear,
+    recurrent: Linear,
+    width: usize,
+    /// Where its half of an output row starts: 0 for the direction that reads from the left.
+    offset: usize,
+}
+
+/// What the backward pass needs of each word: its gates, and the state that it met.
+struct Trace {
+    gates: Matrix,
+    memory: Matrix,
+    hidden: Matrix,
+}
+
+#[inline(always)]
+fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + simd::exp(-x))
+}
+
+#[inline(always)]
+fn thirds(row: &mut [f32], width: usize) -> [&mut [f32]; 3] {
+    let (first, rest) = row.split_at_mut(width);
+    let (second, third) = rest.split_at_mut(width);
+    [first, second, &mut third[..width]]
+}
+
+impl BiLstm {
+    /// A layer whose output is `2 × width` wide.
+    pub fn new(builder: &mut Builder, name: &str, inputs: usize, width: usize) -> Result<Self> {
+        let mut direction = |side: &str, offset| -> Result<Direction> {
+            let gates = width.saturating_mul(3);
+            let input = Linear::new(builder, &format!("{name}.{side}.input"), inputs, gates)?;
+            let recurrent =
+                Linear::new(builder, &format!("{name}.{side}.recurrent"), width, gates)?;
+            Ok(Direction { input, recurrent, width, offset })
+        };
+        Ok(Self { directions: [direction("forward", 0)?, direction("backward", width)?] })
+    }
+
+    pub fn forward(self, pass: &mut Pass, input: &Value, sentences: &[Range<usize>]) -> Value {
+        // With the longest first, the sentences that are still running are always a prefix.
+        let mut sentences = sentences.to_vec();
+        sentences.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
+        let mut output = Matrix::zeros(input.height(), 2 * self.directions[0].width);
+        let traces =
+            self.directions.map(|direction| direction.run(pass, input, &sentences, &mut output));
+        let input = input.clone();
+        pass.record(output, move |slope, backward| {
+            let mut input_slope = input.zeros_like();
+            for (direction, trace) in self.directions.into_iter().zip(traces.into_iter().flatten())
+            {
+                let gate_slopes = direction.run_back(backward, trace, &sentences, &slope);
+                direction.input.add_gradient(backward, &input, &gate_slopes);
+                direction.input.add_input_slope(
+                    backward.weights,
+                    &gate_slopes.data,
+                    &mut input_slope.data,
+                );
+            }
+            backward.send(input.origin(), input_slope);
+        })
+    }
+}
+
+impl Direction {
+    /// Overwrites `rows` with the row that each running sentence reads at `time`.
+    fn rows_at(self, sentences: &[Range<usize>], time: usize, rows: &mut Vec<usize>) {
+        let running = sentences.iter().take_while(|sentence| time < sentence.len());
+        rows.clear();
+        rows.extend(
+            running
+                .map(|rows| if self.offset == 0 { rows.start + time } else { rows.end - 1 - time }),
+        );
+    }
+
+    fn run(
+        self,
+        pass: &Pass,
+        input: &Matrix,
+        sentences: &[Range<usize>],
+        output: &mut Matrix,
+    ) -> Option<Trace> {
+        let width = self.width;
+        let zeros = |rows| Matrix::zeros(rows, width);
+        let mut trace = pass.training.then(|| Trace {
+            gates: Matrix::zeros(input.height(), 3 * width),
+            memory: zeros(input.height()),
+            hidden: zeros(input.height()),
+        });
+        let mut from_input = Matrix::zeros(input.height(), 3 * width);
+        self.input.apply(pass.weights, &input.data, &mut from_input.data);
+        let (mut memory, mut hidden) = (zeros(sentences.len()), zeros(sentences.len()));
+        let (mut gates, mut rows) = (Matrix::zeros(sentences.len(), 3 * width), Vec::new());
+        for time in 0..sentences.first().map_or(0, Range::len) {
+            self.rows_at(sentences, time, &mut rows);
+            let running = rows.len() * width;
+            self.recurrent.apply(
+                pass.weights,
+                &hidden.data[..running],
+                &mut gates.data[..3 * running],
+            );
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for (sentence, &row) in rows.iter().enumerate() {
+                        let (memory, hidden) = (memory.row_mut(sentence), hidden.row_mut(sentence));
+                        let gates = gates.row_mut(sentence);
+                        activate(gates, from_input.row(row));
+                        if let Some(trace) = &mut trace {
+                            trace.gates.row_mut(row).copy_from_slice(gates);
+                            trace.memory.row_mut(row).copy_from_slice(memory);
+                            trace.hidden.row_mut(row).copy_from_slice(hidden);
+                        }
+                        let [write, candidate, read] = thirds(gates, width);
+                        for unit in 0..width {
+                            memory[unit] += write[unit] * (candidate[unit] - memory[unit]);
+                            hidden[unit] = read[unit] * memory[unit];
+                        }
+                        output.row_mut(row)[self.offset..][..width].copy_from_slice(hidden);
+                    }
+                },
+            );
+        }
+        trace
+    }
+
+    /// Adds the gradient of the recurrent map, and returns the slope by the gates' inputs.
+    fn run_back(
+        self,
+        backward: &mut Backward,
+        mut trace: Trace,
+        sentences: &[Range<usize>],
+        slope: &Matrix,
+    ) -> Matrix {
+        let width = self.width;
+        let mut by_memory = Matrix::zeros(sentences.len(), width);
+        let mut by_hidden = by_memory.clone();
+        let (mut by_gates, mut rows) = (Vec::new(), Vec::new());
+        for time in (0..sentences.first().map_or(0, Range::len)).rev() {
+            self.rows_at(sentences, time, &mut rows);
+            by_gates.clear();
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for (sentence, &row) in rows.iter().enumerate() {
+                        let (by_memory, by_hidden) =
+                            (by_memory.row_mut(sentence), by_hidden.row_mut(sentence));
+                        simd::add_scaled(by_hidden, 1.0, &slope.row(row)[self.offset..]);
+                        let before = &trace.memory.row(row)[..width];
+                        // Each gate is replaced by the slope by its input.
+                        let [writes, candidates, reads] = thirds(trace.gates.row_mut(row), width);
+                        for unit in 0..width {
+                            let (write, candidate, read) =
+                                (writes[unit], candidates[unit], reads[unit]);
+                            let change = candidate - before[unit];
+                            let by_output = std::mem::take(&mut by_hidden[unit]);
+                            let by_after = by_memory[unit] + by_output * read;
+                            reads[unit] =
+                                by_output * (before[unit] + write * change) * read * (1.0 - read);
+                            writes[unit] = by_after * change * write * (1.0 - write);
+                            candidates[unit] = by_after * write * (1.0 - candidate * candidate);
+                            by_memory[unit] = by_after * (1.0 - write);
+                        }
+                        by_gates.extend_from_slice(trace.gates.row(row));
+                    }
+                },
+            );
+            self.recurrent.add_input_slope(
+                backward.weights,
+                &by_gates,
+                &mut by_hidden.data[..rows.len() * width],
+            );
+        }
+        self.recurrent.add_gradient(backward, &trace.hidden, &trace.gates);
+        trace.gates
+    }
+}
+
+/// Adds the input's share to the gates and squashes them. The candidate is `2σ(2x) − 1 = tanh x`.
+#[inline(always)]
+fn activate(gates: &mut [f32], from_input: &[f32]) {
+    let width = gates.len() / 3;
+    for ((gates, from_input), stretch) in
+        gates.chunks_mut(width).zip(from_input.chunks(width)).zip([1.0, 2.0, 1.0])
+    {
+        for (gate, from_input) in gates.iter_mut().zip(from_input) {
+            *gate = stretch * sigmoid(stretch * (*gate + from_input)) - (stretch - 1.0);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Training settings that suit an encoder and the amount of data.
+
+use super::Dropout;
+
+/// What a network starts from and learns from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Regime {
+    /// The small encoder, from nothing, on gold data.
+    Scratch,
+    /// The small encoder, from a trained model.
+    Adaptation,
+    /// The small encoder, mostly on text that a teacher labelled.
+    Distillation,
+    /// A pretrained transformer.
+    FineTuning,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Recipe {
+    pub epochs: usize,
+    pub batch_words: usize,
+    /// The highest learning rate.
+    pub rate: f32,
+    pub dropout: Dropout,
+}
+
+impl Recipe {
+    /// Less data takes more passes, smaller batches and more dropout.
+    pub fn new(regime: Regime, words: usize) -> Self {
+        let words = words as f64;
+        let scarcity = 200_000.0 / words;
+        let epochs = |usual: f64, power: f64, most: f64| {
+            (usual * scarcity.powf(power)).clamp(2.0, most).round() as usize
+        };
+        let batch = |factor: f64, most: f64| (factor * words.sqrt()).clamp(50.0, most) as usize;
+        let dropout = |units, words, affixes| Dropout { units, words, affixes };
+        let (epochs, batch_words, rate, dropout) = match regime {
+            Regime::Scratch => {
+                let units = if words < 100_000.0 { 0.33 } else { 0.25 };
+                (epochs(30.0, 0.33, 150.0), batch(2.0, 600.0), 4e-3, dropout(units, 0.25, 0.15))
+            }
+            Regime::Adaptation => {
+                (epochs(6.0, 0.3, 60.0), batch(2.0, 600.0), 1e-3, dropout(0.15, 0.15, 0.1))
+            }
+            Regime::Distillation => {
+                (epochs(16.0, 0.4, 100.0), batch(2.0, 1000.0), 3e-3, dropout(0.1, 0.15, 0.1))
+            }
+            Regime::FineTuning => {
+                (epochs(5.0, 0.5, 40.0), batch(1.5, 480.0), 1.5e-3, dropout(0.1, 0.0, 0.0))
+            }
+        };
+        Self { epochs, batch_words, rate, dropout }
+    }
+}

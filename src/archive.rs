@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
-const MAGIC: &[u8; 8] = b"ARCWISE\0";
+pub const MAGIC: &[u8; 8] = b"ARCWISE\0";
 /// The newest format that this release reads, and the one it writes.
 pub const FORMAT_VERSION: u32 = 1;
 

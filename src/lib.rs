@@ -18,3 +18,5 @@ mod tasks;
 pub use ndarray;
 
 pub use error::{DataError, Error, Result, inert};
+pub use model::{Info, Model, Parser, ParserData};
+pub use tasks::parser::{Decoder, ParseOptions, ParserTraining};

@@ -2,13 +2,18 @@
 
 mod completions;
 mod eval;
+mod info;
 mod input;
+mod models;
 mod output;
+mod parse;
 mod path;
 mod progress;
 mod queue;
 mod show;
 mod stream;
+mod train;
+mod train_parser;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -32,18 +37,25 @@ const EXAMPLES: &str = "Examples:
 /// Each command's help and example stand on its `Args`.
 #[derive(Subcommand)]
 enum Command {
+    Parse(parse::Args),
+    #[command(subcommand)]
+    Train(train::Command),
     Show(show::Args),
     Path(path::Args),
     Eval(eval::Args),
+    Info(info::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Parse(args) => args.run(),
+            Self::Train(command) => command.run(),
             Self::Show(args) => args.run(),
             Self::Path(args) => args.run(),
             Self::Eval(args) => args.run(),
+            Self::Info(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -41,6 +41,13 @@ impl Output {
         Ok(Self { name, file, target, gzip: None })
     }
 
+    /// Writes a whole file, uncompressed.
+    pub(crate) fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+        let mut output = Self::uncompressed(path)?;
+        output.write(bytes)?;
+        output.finish()
+    }
+
     /// Writes all of `bytes`. Nothing is buffered, so write in large pieces.
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let written = match &mut self.gzip {

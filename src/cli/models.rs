@@ -1,0 +1,25 @@
+//! The model that `--model` names, or else the embedded one.
+
+use std::path::Path;
+
+use arcwise::{Model, Parser};
+
+pub fn any(name: Option<&Path>) -> anyhow::Result<Model> {
+    file(name).map_or_else(|| embedded().map(Model::Parser), |path| Ok(Model::load(path)?))
+}
+
+pub fn parser(name: Option<&Path>) -> anyhow::Result<Parser> {
+    file(name).map_or_else(embedded, |path| Ok(Parser::load(path)?))
+}
+
+/// The name `english` stands for the embedded model, unless a file has it.
+fn file(name: Option<&Path>) -> Option<&Path> {
+    name.filter(|path| path.is_file() || *path != Path::new("english"))
+}
+
+fn embedded() -> anyhow::Result<Parser> {
+    #[cfg(feature = "english")]
+    return Ok(Parser::english()?);
+    #[cfg(not(feature = "english"))]
+    Err(crate::Usage("this build has no embedded model; name one with --model".into()).into())
+}

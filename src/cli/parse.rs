@@ -1,0 +1,91 @@
+//! `arcwise parse`: heads, relations, tags and lemmas.
+
+use std::path::PathBuf;
+
+use arcwise::corpus::{Format, OutputFormat, Sentence};
+use arcwise::{Decoder, ParseOptions};
+
+use crate::stream::{Annotated, Job, StreamOptions};
+use crate::{Usage, models, progress};
+
+/// Parse text or CoNLL-U, and tag and lemmatize the words that have no UPOS
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  echo \"I can't go.\" | arcwise parse
+  arcwise parse --decoder eisner --confidence treebanks/sample.conllu -o parsed.conllu")]
+pub struct Args {
+    /// A parser's model file [default: the embedded English model]
+    #[arg(long, short, value_name = "MODEL")]
+    model: Option<PathBuf>,
+    /// How heads are found [default: the model's own decoder]
+    #[arg(long, short)]
+    decoder: Option<Decoder>,
+    /// The beam width of a transition decoder [default: the one it was trained with]
+    #[arg(long, value_name = "K")]
+    beam: Option<usize>,
+    /// Give the tree with the most right heads in expectation (minimum Bayes risk)
+    #[arg(long)]
+    mbr: bool,
+    /// Repeat each sentence with its K best trees
+    #[arg(long, value_name = "K")]
+    k_best: Option<usize>,
+    /// Add HeadProb and LabelProb to MISC
+    #[arg(long)]
+    confidence: bool,
+    /// Replace the lemmas and tags that the input has
+    #[arg(long)]
+    retag: bool,
+    /// Keep the heads and relations that the input has, and find the best tree around them
+    #[arg(long)]
+    keep_arcs: bool,
+    /// Add a transition decoder's steps as comments; with --keep-arcs, those of the input's tree
+    #[arg(long)]
+    trace: bool,
+    #[command(flatten)]
+    stream: StreamOptions,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let Self { decoder, beam, mbr, k_best, confidence, retag, keep_arcs, trace, .. } = self;
+        let threads = self.stream.run.threads;
+        let options =
+            ParseOptions { decoder, beam, mbr, confidence, retag, keep_arcs, trace, threads };
+        let parser = models::parser(self.model.as_deref())?;
+        let parse = |sentences: &mut [Sentence]| match k_best {
+            Some(k) => Ok(Annotated::Replaced(
+                parser.k_best(sentences, k, &options)?.into_iter().flatten().collect(),
+            )),
+            None => parser.annotate(sentences, &options).map(|()| Annotated::InPlace),
+        };
+        // Options are refused before any input is read.
+        parse(&mut []).map_err(|error| Usage(error.to_string()))?;
+
+        let local = decoder.unwrap_or(parser.decoders()[0]) == Decoder::Local;
+        let (mut outputs, mut not_trees) = (0, 0);
+        let job = Job {
+            otherwise: Format::Text,
+            to: |_| OutputFormat::Conllu,
+            copies: k_best.unwrap_or(1),
+        };
+        let outcome = self.stream.run(job, |sentences| {
+            let annotated = parse(sentences)?;
+            if local {
+                let written =
+                    if let Annotated::Replaced(copies) = &annotated { copies } else { &*sentences };
+                outputs += written.len();
+                not_trees += written
+                    .iter()
+                    .filter(|sentence| !sentence.words.is_empty() && sentence.tree().is_err())
+                    .count();
+            }
+            Ok(annotated)
+        });
+        if outputs > 0 && !self.stream.run.quiet {
+            progress::note(format_args!(
+                "{not_trees} of the {outputs} outputs of local are not trees"
+            ));
+        }
+        outcome
+    }
+}

@@ -1,0 +1,90 @@
+//! `arcwise train parser`.
+
+use std::path::PathBuf;
+
+use arcwise::learn::Loss;
+use arcwise::{Decoder, Parser, ParserData, ParserTraining};
+
+use crate::input::from_one_to;
+use crate::train::TrainOptions;
+use crate::{models, progress};
+
+/// A training on more words than this takes minutes, and saves a checkpoint after each epoch.
+const LONG_TRAINING: usize = 500_000;
+
+/// Train a parser, with its tokenizer, tagger and lemmatizer, on a treebank
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  arcwise train parser train.conllu --dev dev.conllu -o my.model
+  arcwise train parser mine.conllu --init english -o adapted.model")]
+pub struct Args {
+    #[command(flatten)]
+    common: TrainOptions,
+    /// The decoders to train for, with commas between them; the first is the model's own
+    /// [default: mst]
+    #[arg(long, short, value_delimiter = ',')]
+    decoder: Vec<Decoder>,
+    /// How the scores of arcs and transitions are learned
+    #[arg(long, value_enum, default_value_t)]
+    loss: Loss,
+    /// Continue from this model; `english` is the embedded one
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["encoder", "layers"])]
+    init: Option<PathBuf>,
+    /// Hang a sentence's later roots on its first, instead of refusing it
+    #[arg(long)]
+    join_roots: bool,
+    /// Fine-tune a BERT, RoBERTa or XLM-R checkpoint, from Hugging Face or a folder
+    #[arg(long, value_name = "NAME_OR_FOLDER")]
+    encoder: Option<String>,
+    /// The encoder's layers [default: 3, or the first 8 of a transformer]
+    #[arg(long, value_name = "N", value_parser = from_one_to(48))]
+    layers: Option<usize>,
+    /// Also learn from this model's analyses of the unlabelled files
+    #[arg(long, value_name = "MODEL", requires = "unlabelled")]
+    teacher: Option<PathBuf>,
+    /// Text for the teacher: raw, CoNLL-U, or a tokenised sentence a line in *.tokens
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "teacher")]
+    unlabelled: Vec<PathBuf>,
+    /// The pieces that a neural batch is cut into, and so the most threads it can use [default: 2]
+    #[arg(long, value_name = "N", value_parser = from_one_to(64))]
+    shards: Option<usize>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let common = &self.common;
+        let inputs: Vec<PathBuf> = self.unlabelled.iter().chain(&self.teacher).cloned().collect();
+        let file = common.model_file(&inputs)?;
+        let load = |name: &Option<PathBuf>| {
+            name.as_deref().map(|name| models::parser(Some(name))).transpose()
+        };
+        let (init, teacher) = (load(&self.init)?, load(&self.teacher)?);
+        let [train, dev] = common.read()?;
+        let unlabelled = common.input.read_all(&self.unlabelled, common.run.quiet)?;
+
+        let words: usize = train.iter().map(|sentence| sentence.words.len()).sum();
+        let long = self.encoder.is_some() || teacher.is_some() || words > LONG_TRAINING;
+        let options = ParserTraining {
+            decoders: self.decoder,
+            loss: self.loss,
+            epochs: common.epochs,
+            seed: common.seed,
+            threads: common.run.threads,
+            shards: self.shards,
+            join_roots: self.join_roots,
+            encoder: self.encoder,
+            layers: self.layers,
+            checkpoint: common.checkpoint().filter(|_| long),
+        };
+        let data = ParserData {
+            train: &train,
+            dev: &dev,
+            init: init.as_ref(),
+            teacher: teacher.as_ref(),
+            unlabelled: &unlabelled,
+        };
+        let parser = Parser::train(data, &options, &mut progress::training(common.run.quiet))?;
+        common.finish(file, &parser.to_bytes()?)?;
+        Ok(options.remove_checkpoint()?)
+    }
+}

@@ -1,0 +1,158 @@
+//! Attaches a loss to each head of the neural parser.
+
+use super::{Network, slots};
+use crate::Result;
+use crate::infer::transition::{ACTIONS, Oracle, System};
+use crate::infer::{Decode, Local, Marginalize};
+use crate::learn::{Gold, Loss, Step};
+use crate::parts::{Arcs, Choice, Mask, Parts, Tree};
+use crate::score::neural::{ActionHead, Encoded, Linear, Pass, Value, gather};
+use crate::simd;
+use crate::tasks::parser::Decoder;
+use crate::tasks::parser::gold::{Annotation, GoldWord};
+
+/// The share of the target that is spread evenly over all outputs, against overconfidence.
+const SMOOTHING: f32 = 0.03;
+/// The weight of each tagging loss, beside 1 for heads and for relations.
+const TAG_WEIGHT: f32 = 0.5;
+/// How often a transition parser in training follows its own choice, right or wrong.
+const EXPLORATION: f32 = 0.9;
+
+/// The losses of one shard.
+pub struct Losses<'a, 'w> {
+    pub network: &'a Network,
+    pub pass: &'a mut Pass<'w>,
+    pub encoded: &'a Encoded,
+    pub gold: Vec<&'a Annotation>,
+}
+
+/// Moves part of a likelihood's target from the gold output to the mean of all outputs.
+fn smooth<P: Parts>(
+    parts: &P,
+    inference: &(impl Decode<P> + Marginalize<P>),
+    gold: &P::Output,
+    slope: &mut [f32],
+) -> Result<()> {
+    let (equal_scores, mut mean) = (vec![0.0; slope.len()], vec![0.0; slope.len()]);
+    inference.marginals(parts, &equal_scores, &mut mean)?;
+    simd::add_scaled(slope, -SMOOTHING, &mean);
+    parts.visit(gold, |part| slope[part] += SMOOTHING);
+    Ok(())
+}
+
+impl Losses<'_, '_> {
+    /// Each word's row, that of its head if known, and its labels.
+    fn words(&self) -> impl Iterator<Item = (usize, Option<usize>, GoldWord)> {
+        self.gold.iter().zip(&self.encoded.sentences).flat_map(|(gold, rows)| {
+            let words = (rows.start + 1..).zip(&gold.heads).zip(&gold.words);
+            words.map(|((row, head), &word)| (row, head.map(|head| rows.start + head), word))
+        })
+    }
+
+    /// The likelihood of the gold option in each row of `scores`.
+    fn choices(&mut self, scores: &Value, gold: &[usize], weight: f32) -> Result<f64> {
+        let (choice, mut slope, mut loss) = (Choice::new(scores.columns), scores.zeros_like(), 0.0);
+        for ((scores, slope), gold) in scores.rows().zip(slope.rows_mut()).zip(gold) {
+            loss +=
+                Loss::Likelihood.gradient(&choice, &Local, scores, Gold::Output(gold), slope)?;
+            smooth(&choice, &Local, gold, slope)?;
+        }
+        slope.data.iter_mut().for_each(|slope| *slope *= weight);
+        self.pass.add_slope(scores, slope);
+        Ok(loss * f64::from(weight))
+    }
+
+    pub fn tags(&mut self) -> Result<f64> {
+        let network = self.network;
+        let vectors = network.tag_vectors(self.pass, self.encoded);
+        let mut learn = |choice: Linear, label: &dyn Fn(GoldWord) -> Option<usize>| {
+            let (rows, gold): (Vec<_>, Vec<_>) =
+                self.words().filter_map(|(row, _, word)| Some((row, label(word)?))).unzip();
+            if rows.is_empty() {
+                return Ok(0.0);
+            }
+            let chosen = gather(self.pass, &vectors, rows);
+            let scores = choice.forward(self.pass, &chosen);
+            self.choices(&scores, &gold, TAG_WEIGHT)
+        };
+        let mut loss = learn(network.upos, &|word| word.upos)?;
+        for (upos, &choice) in network.morphologies.iter().enumerate() {
+            loss += learn(choice, &|word| word.morphology.filter(|_| word.upos == Some(upos)))?;
+        }
+        Ok(loss + network.scripts.map_or(Ok(0.0), |scripts| learn(scripts, &|word| word.script))?)
+    }
+
+    pub fn relations(&mut self) -> Result<f64> {
+        let (arcs, gold): (Vec<_>, Vec<_>) = self
+            .words()
+            .filter_map(|(row, head, word)| Some(((row, head?), word.relation?)))
+            .unzip();
+        if arcs.is_empty() {
+            return Ok(0.0);
+        }
+        let scores = self.network.relations.forward(self.pass, self.encoded, arcs);
+        self.choices(&scores, &gold, 1.0)
+    }
+
+    pub fn arcs(&mut self, decoder: Decoder, loss: Loss) -> Result<f64> {
+        let Some(head) = self.network.arcs else { return Ok(0.0) };
+        let all_scores = head.forward(self.pass, self.encoded);
+        let (mut slopes, mut start, mut total) = (all_scores.zeros_like(), 0, 0.0);
+        for gold in &self.gold {
+            let arcs = Arcs::new(gold.heads.len());
+            let own = start..start + arcs.count();
+            start = own.end;
+            let (scores, slope) = (&all_scores.data[own.clone()], &mut slopes.data[own]);
+            if let Some(heads) = gold.all_heads_for(decoder.is_projective()) {
+                total += loss.gradient(&arcs, &decoder, scores, Gold::Output(&heads), slope)?;
+                if loss == Loss::Likelihood {
+                    smooth(&arcs, &decoder, &heads, slope)?;
+                }
+            } else {
+                let mask = Mask::from_heads(gold.heads_for(decoder.is_projective()));
+                total += loss.gradient(&arcs, &decoder, scores, Gold::Allowed(&mask), slope)?;
+            }
+        }
+        self.pass.add_slope(&all_scores, slopes);
+        Ok(total)
+    }
+
+    /// Parses each whole tree with its oracle, and takes the loss of each step that had a choice.
+    pub fn actions(
+        &mut self,
+        system: System,
+        head: ActionHead,
+        loss: Loss,
+        step: Step,
+    ) -> Result<f64> {
+        let exploration = if step.epoch == 0 { 0.0 } else { EXPLORATION };
+        let mut scorer = head.forward(self.pass, self.encoded);
+        let (mut seen, mut options) = (Vec::new(), Vec::new());
+        for (gold, rows) in self.gold.iter().zip(&self.encoded.sentences) {
+            let Some(heads) = gold.all_heads_for(false) else { continue };
+            let seed = step.seed.wrapping_add(rows.start as u64);
+            Oracle::new(system, &Tree::try_from(heads)?).walk(
+                exploration,
+                seed,
+                |state, best| {
+                    let (slots, legal) = (slots(state, rows.start), state.legal());
+                    if best != legal {
+                        seen.push(slots);
+                        options.push([legal, best]);
+                    }
+                    scorer.scores(slots)
+                },
+            )?;
+        }
+        let (choice, scores) = (Choice::new(ACTIONS), scorer.record(self.pass, seen));
+        let (mut slopes, mut total) = (scores.zeros_like(), 0.0);
+        for ((scores, slope), options) in scores.rows().zip(slopes.rows_mut()).zip(options) {
+            let [legal, best] = options.map(|allowed| Mask::new(&choice, |action| allowed[action]));
+            let mut scores = scores.to_vec();
+            legal.apply(&mut scores)?;
+            total += loss.gradient(&choice, &Local, &scores, Gold::Allowed(&best), slope)?;
+        }
+        self.pass.add_slope(&scores, slopes);
+        Ok(total)
+    }
+}

@@ -1,0 +1,35 @@
+//! What a parser asks of its scorer. The decoders and options are written once, against this.
+
+use super::labels::Tags;
+use crate::Result;
+use crate::corpus::Sentence;
+use crate::infer::transition::{ACTIONS, State, System};
+
+/// Gives the score of each action in a state of one of a batch's sentences.
+pub type ActionScores<'a> = Box<dyn FnMut(usize, &State) -> [f32; ACTIONS] + 'a>;
+
+/// A word of a batch: its sentence, from 0, and its id, from 1.
+pub type WordId = (usize, usize);
+
+pub trait Scorer: Sync {
+    /// Reads the forms of a batch of sentences, and nothing else of them.
+    fn read<'a>(&'a self, sentences: &[&Sentence]) -> Result<Box<dyn Batch + 'a>>;
+}
+
+/// The scores of one batch. Each is computed only when it is asked for.
+pub trait Batch {
+    /// The best tags of the given words.
+    fn tags(&mut self, words: &[WordId]) -> Result<Vec<Tags>>;
+
+    /// For each given word in turn, a score for each of the lemmatizer's classes.
+    fn script_scores(&mut self, words: &[WordId]) -> Vec<f32>;
+
+    /// For each sentence in turn, its scores in the [`crate::parts::Arcs`] layout.
+    fn arc_scores(&mut self) -> Vec<f32>;
+
+    /// The scorer of a transition system that the parser was trained for.
+    fn action_scores(&mut self, system: System) -> Result<ActionScores<'_>>;
+
+    /// For each given dependent and head in turn, a score for each relation.
+    fn relation_scores(&mut self, arcs: &[(WordId, usize)]) -> Vec<f32>;
+}

@@ -1,0 +1,74 @@
+//! Parsing a sentence by transitions, and writing the steps out.
+
+use super::search::Parse;
+use super::{Request, constraints};
+use crate::Result;
+use crate::corpus::Sentence;
+use crate::infer::softmax;
+use crate::infer::transition::{self, ACTIONS, Action, Oracle, State, System};
+
+/// The words of the stack and of the buffer that a step shows, which keeps a trace linear in size.
+const SHOWN: usize = 12;
+
+/// The sentence's parses, best first.
+pub fn search(
+    sentence: &Sentence,
+    system: System,
+    request: Request,
+    score: impl FnMut(&State) -> [f32; ACTIONS],
+) -> Result<Vec<Parse>> {
+    let Request { beam, k_best, options, .. } = request;
+    let found = match options.keep_arcs {
+        true => vec![own_tree(sentence, system)?],
+        false => transition::parse(
+            system,
+            sentence.words.len(),
+            beam,
+            k_best.map_or(1, |_| beam),
+            score,
+        )?,
+    };
+    // Probabilities are among the trees of the beam: transitions give no sum over all trees.
+    let mut margins: Vec<f32> =
+        found.iter().map(|parse| (parse.score - found[0].score) as f32).collect();
+    let log_z = found[0].score + softmax(&mut margins)?;
+    let describe = |parse: transition::Parse| {
+        let trace =
+            if options.trace { trace(sentence, system, &parse.actions)? } else { Vec::new() };
+        let log_probability = k_best.map(|_| parse.score - log_z);
+        Ok(Parse { heads: parse.heads, log_probability, confidences: Vec::new(), trace })
+    };
+    found.into_iter().take(k_best.unwrap_or(1)).map(describe).collect()
+}
+
+/// The oracle's way to the tree that the sentence already has.
+fn own_tree(sentence: &Sentence, system: System) -> Result<transition::Parse> {
+    let tree = sentence.tree()?;
+    let oracle = Oracle::new(system, &tree);
+    if *oracle.tree() != tree {
+        return Err(constraints::conflict(sentence, true));
+    }
+    Ok(transition::Parse { heads: tree.into(), score: 0.0, actions: oracle.actions() })
+}
+
+/// A line for each step: `step 3 = [ROOT I saw] [her duck] left-arc: saw → I`.
+fn trace(sentence: &Sentence, system: System, actions: &[Action]) -> Result<Vec<String>> {
+    let form = |node: usize| node.checked_sub(1).map_or("ROOT", |word| &sentence.words[word].form);
+    let list = |nodes: &[usize]| nodes.iter().map(|&node| form(node)).collect::<Vec<_>>().join(" ");
+    let line = |(number, step): (usize, transition::Step)| {
+        let (hidden, stack) = step.stack.split_at(step.stack.len().saturating_sub(SHOWN));
+        let (buffer, later) = step.buffer.split_at(step.buffer.len().min(SHOWN));
+        let (before, after) =
+            (if hidden.is_empty() { "" } else { "… " }, if later.is_empty() { "" } else { " …" });
+        let arc = step.arc.map_or(String::new(), |(dependent, head)| {
+            format!(": {} → {}", form(head), form(dependent))
+        });
+        format!(
+            "step {number} = [{before}{}] [{}{after}] {}{arc}",
+            list(stack),
+            list(buffer),
+            step.action
+        )
+    };
+    Ok((1..).zip(transition::trace(system, sentence.words.len(), actions)?).map(line).collect())
+}

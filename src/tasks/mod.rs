@@ -1,3 +1,3 @@
 //! Parsers, taggers and the tokenizer: a layout, a scorer and an inference algorithm each.
-pub mod tokenizer;
 pub mod parser;
+pub mod tokenizer;

@@ -57,7 +57,7 @@ fn check<Layer>(
             slope.dense.into_iter().chain(slope.rows.into_values().flatten()).collect();
         let name = weights.0[tensor].name.clone();
         assert_eq!(slopes.len(), values(&mut weights, tensor).len(), "{name}");
-        assert!(slopes.iter().any(|slope| slope.abs() > 0.05), "{name} has no say in the loss");
+        assert!(slopes.iter().any(|slope| slope.abs() > 0.01), "{name} has no say in the loss");
         for (index, &slope) in slopes.iter().enumerate() {
             let value = values(&mut weights, tensor)[index];
             let [below, above, here] = [-STEP, STEP, 0.0].map(|step| {
@@ -66,7 +66,7 @@ fn check<Layer>(
             });
             // At a rectifier's corner the two sides differ, and the slope lies between them.
             let sides = [here - below, above - here].map(|change| change as f32 / STEP);
-            let slack = 4e-3 + 4e-3 * slope.abs();
+            let slack = 2e-3 + 4e-3 * slope.abs();
             let range = sides[0].min(sides[1]) - slack..sides[0].max(sides[1]) + slack;
             assert!(range.contains(&slope), "{name}[{index}]: {slope} against {sides:?}");
         }

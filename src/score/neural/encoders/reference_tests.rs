@@ -39,7 +39,6 @@ fn check(name: &str) {
         (dot(&errors, &errors) / dot(&expected, &expected)).sqrt()
     };
     let errors = [relative_error(&weights), relative_error(&weights.quantized())];
-    println!("{errors:?}");
     assert!(errors[0] < 1e-4 && errors[1] < 0.15, "f32 and int8 are off by {errors:?}");
 }
 

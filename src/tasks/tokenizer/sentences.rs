@@ -9,6 +9,9 @@ use crate::archive::Archive;
 use crate::score::features::mix;
 use crate::score::linear::{FeatureRows, LinearChain, Weights};
 
+/// The tokens below which a treebank is small.
+const SMALL_TREEBANK: usize = 100_000;
+
 /// The second stage of the tokenizer.
 #[derive(Debug)]
 pub struct SentenceModel {
@@ -37,8 +40,14 @@ fn stretches<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<u64> {
     entries.map(summarise).collect()
 }
 
-/// The features of the places that are not `closed`, and the token before each.
-fn features(closed: &Contexts, tokens: &[Piece], entries: &[Entry]) -> (FeatureRows, Vec<usize>) {
+/// The features of the places that are not `closed`, and the token before each. Those that tell
+/// of `altered` text take up its excess of sentence ends, so that the others do not learn it.
+fn features(
+    closed: &Contexts,
+    tokens: &[Piece],
+    entries: &[Entry],
+    altered: bool,
+) -> (FeatureRows, Vec<usize>) {
     let (mut rows, mut places) = (FeatureRows::default(), Vec::new());
     let (behind, ahead) = (stretches(entries.iter()), stretches(entries.iter().rev()));
     for (position, pair) in tokens.windows(2).enumerate() {
@@ -57,6 +66,8 @@ fn features(closed: &Contexts, tokens: &[Piece], entries: &[Entry]) -> (FeatureR
         let classes = context(pair);
         push_row!(
             rows,
+            [altered.into(), stop],
+            [altered.into(), classes],
             [classes, gap, stop],
             [word[1], stop],
             [word[2], gap],
@@ -97,15 +108,30 @@ impl SentenceModel {
         let closed = Contexts::select(observations, |ends, seen| (ends + 1) * 500 < seen);
         let mut lesson = trainer.lesson(2, None);
         for Paragraph { tokens, entries, truths, .. } in paragraphs {
-            let (rows, places) = features(&closed, tokens, entries);
+            let (rows, places) = features(&closed, tokens, entries, false);
             lesson.add(&rows, places.iter().map(|&place| usize::from(truths[place].ends_sentence)));
+        }
+        // A small treebank shows few sentences that end with no stop, as headings do. So it is
+        // shown again with half of its stops taken out.
+        let mut random = fastrand::Rng::with_seed(trainer.seed);
+        for Paragraph { tokens, entries, truths, .. } in
+            paragraphs.iter().filter(|_| trainer.tokens < SMALL_TREEBANK)
+        {
+            let is_stop = |at: usize| truths[at].ends_sentence && entries[at].is_final();
+            let kept: Vec<usize> =
+                (0..tokens.len()).filter(|&at| !is_stop(at) || random.bool()).collect();
+            let (tokens, entries): (Vec<_>, Vec<_>) =
+                kept.iter().map(|&at| (tokens[at].clone(), entries[at])).unzip();
+            let (rows, places) = features(&closed, &tokens, &entries, true);
+            let ends = |&place: &usize| usize::from(truths[kept[place + 1] - 1].ends_sentence);
+            lesson.add(&rows, places.iter().map(ends));
         }
         Ok(Self { closed, chain: trainer.learn(lesson)? })
     }
 
     /// The positions of the tokens, other than the last, that end a sentence.
     pub fn ends(&self, tokens: &[Piece], entries: &[Entry]) -> Result<Vec<usize>> {
-        let (rows, places) = features(&self.closed, tokens, entries);
+        let (rows, places) = features(&self.closed, tokens, entries, false);
         let labelled = places.into_iter().zip(self.chain.best(&rows)?);
         Ok(labelled.filter(|&(_, label)| label == 1).map(|(place, _)| place).collect())
     }

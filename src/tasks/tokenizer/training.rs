@@ -13,7 +13,7 @@ use crate::score::linear::{
 };
 
 /// Where a treebank marks no paragraphs, they are cut to this many sentences.
-const PARAGRAPH_SENTENCES: usize = 12;
+const PARAGRAPH_SENTENCES: usize = 50;
 const EPOCHS: usize = 12;
 
 /// Adds a position to some `FeatureRows`, with a feature for each list of values.
@@ -132,7 +132,7 @@ pub struct Trainer<'a> {
 impl Trainer<'_> {
     pub fn lesson(&self, labels: usize, legal: Option<Mask>) -> Lesson {
         // A large treebank can spare more of its small weights, which keeps the model small.
-        let smallest = ((self.tokens as f32).sqrt() / 3300.0).clamp(0.06, 0.15);
+        let smallest = ((self.tokens as f32).sqrt() / 3150.0).clamp(0.06, 0.15);
         let settings = Settings { smallest, ..Settings::new(Loss::Likelihood) };
         let mut learner =
             ChainLearner::new(LinearChain { weights: Weights::exact(labels), legal }, settings);

@@ -47,12 +47,8 @@ pub fn batches<T>(items: &mut [T], budget: usize, size: impl Fn(&T) -> usize) ->
     items.sort_by_key(|item| std::cmp::Reverse(size(item)));
     let (mut batches, mut rest) = (Vec::new(), items);
     while let Some(largest) = rest.first().map(|item| size(item).max(1)) {
-        // Multiples of six fill the tiles of the matrix kernels.
-        let count = if largest > budget / 3 {
-            (budget / largest).max(1)
-        } else {
-            (budget / largest).next_multiple_of(6)
-        };
+        // Multiples of eight fill the tiles of the matrix kernels.
+        let count = if largest > budget { 1 } else { (budget / largest).next_multiple_of(8) };
         let batch;
         (batch, rest) = rest.split_at_mut(count.min(rest.len()));
         batches.push(batch);

@@ -63,6 +63,12 @@ pub fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
+/// The smaller value, likewise.
+#[inline(always)]
+pub fn smaller(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
 /// The largest value, or minus infinity if there is none.
 #[inline(always)]
 pub fn max(values: &[f32]) -> f32 {

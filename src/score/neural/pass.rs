@@ -1,9 +1,11 @@
 //! One run of a network over a batch. In training it keeps each layer's backward pass, and replays
 //! them in reverse.
 
+use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use super::product::ByteRows;
 use super::weights::Id;
 use super::{Gradient, Matrix, Weights};
 use crate::simd;
@@ -12,6 +14,8 @@ use crate::simd;
 #[derive(Clone)]
 pub struct Value {
     matrix: Rc<Matrix>,
+    /// The matrix for int8 products, shared by all the layers that read it.
+    bytes: Rc<OnceCell<ByteRows>>,
     step: usize,
 }
 
@@ -27,6 +31,10 @@ impl Value {
     /// The matrix, copied only if a backward pass or another layer still needs it.
     pub fn into_matrix(self) -> Matrix {
         Rc::unwrap_or_clone(self.matrix)
+    }
+
+    pub(super) fn bytes(&self) -> &OnceCell<ByteRows> {
+        &self.bytes
     }
 
     /// What a backward pass needs in order to send a slope to this value.
@@ -85,7 +93,7 @@ impl<'a> Pass<'a> {
             self.steps.push(Box::new(backward));
             self.slopes.push(None);
         }
-        Value { matrix: Rc::new(output), step }
+        Value { matrix: Rc::new(output), bytes: Rc::default(), step }
     }
 
     /// Adds the derivative of a loss by `value`.

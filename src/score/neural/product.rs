@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_gemm::{
+    GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix, PackedBMatrix, QuantParams,
+};
 use rten_tensor::MatrixLayout;
 
 use super::Matrix;
@@ -88,9 +90,8 @@ pub struct Quantized {
     pub values: Vec<i8>,
     pub scales: Vec<f32>,
     pub columns: usize,
-    /// The kernel's layout and the sum of each row, made on first use so that a head that is not
-    /// used costs nothing.
-    packed: OnceLock<(PackedBMatrix<i8>, Vec<f32>)>,
+    /// The kernel's layout, made on first use so that a head that is not used costs nothing.
+    packed: OnceLock<PackedBMatrix<i8>>,
 }
 
 impl Quantized {
@@ -124,73 +125,90 @@ impl Quantized {
     }
 
     /// `output = input × Wᵀ + bias`.
-    ///
-    /// The input is quantised row by row, so a sentence's parse never depends on its neighbours
-    /// in the batch.
-    pub fn apply(&self, input: &[f32], bias: &[f32], output: &mut [f32]) {
-        /// Rows that go through all three steps together, while they are in the cache.
-        const BLOCK: usize = 60;
-        let (inputs, outputs) = (self.columns, self.scales.len());
-        let (packed, sums) = self.packed.get_or_init(|| self.pack());
-        let mut bytes = vec![0; input.len().min(BLOCK * inputs)];
-        let mut grids = [(0.0, 0.0); BLOCK];
-        for (input, output) in input.chunks(BLOCK * inputs).zip(output.chunks_mut(BLOCK * outputs))
-        {
-            simd::vectorized(
-                #[inline(always)]
-                || {
-                    for ((row, bytes), grid) in
-                        input.chunks(inputs).zip(bytes.chunks_mut(inputs)).zip(&mut grids)
-                    {
-                        *grid = to_bytes(row, bytes);
-                    }
-                },
-            );
-            let left = rten_tensor::Matrix::from_data(
-                [input.len() / inputs, inputs],
-                &bytes[..input.len()],
-            );
-            let (left, right) = (GemmInputA::Unpacked(left), GemmInputB::Packed(packed));
+    pub fn apply(&self, input: &ByteRows, bias: &[f32], output: &mut [f32]) {
+        let outputs = self.scales.len();
+        let weights = self.packed.get_or_init(|| {
+            let matrix = rten_tensor::Matrix::from_data([outputs, self.columns], &self.values[..]);
+            INTEGER.with(|gemm| gemm.prepack_b(matrix.transposed()))
+        });
+        for ((bytes, steps), output) in input.0.iter().zip(output.chunks_mut(BLOCK * outputs)) {
+            let (left, right) = (GemmInputA::Packed(bytes), GemmInputB::Packed(weights));
             let totals: &mut [i32] = bytemuck::cast_slice_mut(output);
             INTEGER
                 .with(|gemm| gemm.gemm(totals, left, right, GemmOptions::default()))
                 .expect(SHAPES_AGREE);
-            // x = least + step × byte, so w·x = step × (w·bytes) + least × Σw.
+            let (scales, bias) = (&self.scales[..], &bias[..outputs]);
             simd::vectorized(
                 #[inline(always)]
-                || {
-                    for (row, (least, step)) in output.chunks_mut(outputs).zip(grids) {
-                        for (((value, scale), sum), bias) in
-                            row.iter_mut().zip(&self.scales).zip(sums).zip(bias)
-                        {
-                            let total = value.to_bits() as i32 as f32;
-                            *value = scale * (step * total + least * sum) + bias;
+                move || {
+                    for (row, &step) in output.chunks_exact_mut(outputs).zip(steps) {
+                        for ((value, scale), bias) in row.iter_mut().zip(scales).zip(bias) {
+                            *value = value.to_bits() as i32 as f32 * (scale * step) + bias;
                         }
                     }
                 },
             );
         }
     }
+}
 
-    fn pack(&self) -> (PackedBMatrix<i8>, Vec<f32>) {
-        let matrix =
-            rten_tensor::Matrix::from_data([self.scales.len(), self.columns], &self.values[..]);
-        let sum = |row: &[i8]| row.iter().map(|&value| i32::from(value)).sum::<i32>() as f32;
-        let sums = self.values.chunks(self.columns).map(sum).collect();
-        (INTEGER.with(|gemm| gemm.prepack_b(matrix.transposed())), sums)
+/// Rows that are multiplied and scaled back together, while they are in the cache.
+const BLOCK: usize = 48;
+
+/// Activations rounded to bytes, in blocks in the kernel's layout, with the step of each row.
+///
+/// Each row has a grid of its own, so a sentence's parse never depends on its neighbours in the
+/// batch.
+pub struct ByteRows(Vec<(PackedAMatrix<u8>, [f32; BLOCK])>);
+
+impl ByteRows {
+    pub fn new(values: &[f32], columns: usize) -> Self {
+        let mut bytes = vec![0; values.len().min(BLOCK * columns)];
+        let block = |values: &[f32]| {
+            let (rows, bytes) = (values.len() / columns, &mut bytes[..values.len()]);
+            let (mut zeros, mut steps) = ([0; BLOCK], [0.0; BLOCK]);
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for ((row, zero), step) in
+                        values.chunks_exact(columns).zip(&mut zeros).zip(&mut steps)
+                    {
+                        (*zero, *step) = grid(row);
+                    }
+                    let rows = values.chunks_exact(columns).zip(bytes.chunks_exact_mut(columns));
+                    for ((row, bytes), (&zero, step)) in rows.zip(zeros.iter().zip(&steps)) {
+                        let (inverse, offset) = (1.0 / step, simd::ROUNDER + f32::from(zero));
+                        for (byte, value) in bytes.iter_mut().zip(row) {
+                            *byte = (value * inverse + offset).to_bits() as u8;
+                        }
+                    }
+                },
+            );
+            let matrix = rten_tensor::Matrix::from_data([rows, columns], &*bytes);
+            let zeros = QuantParams { zero_point: &zeros[..rows] };
+            (
+                INTEGER.with(|gemm| gemm.prepack_a_quantized(matrix, zeros)).expect(SHAPES_AGREE),
+                steps,
+            )
+        };
+        Self(values.chunks(BLOCK * columns).map(block).collect())
     }
 }
 
-/// Rounds a row to a grid of 256 points, and returns the grid's first point and its step.
+/// The byte that stands for zero, and the step, of a grid of 256 points that covers a row.
 #[inline(always)]
-fn to_bytes(row: &[f32], bytes: &mut [u8]) -> (f32, f32) {
-    let least = -simd::reduce(row, row, f32::NEG_INFINITY, |a, _| -a, simd::larger);
-    let step = simd::larger(simd::max(row) - least, 1e-20) / 255.0;
-    let inverse = 1.0 / step;
-    for (byte, value) in bytes.iter_mut().zip(row) {
-        *byte = ((value - least) * inverse + simd::ROUNDER).to_bits() as u8;
+fn grid(row: &[f32]) -> (u8, f32) {
+    // Read as signed integers the largest float is the highest, and read as unsigned ones the most
+    // negative is. Unlike those of floats, maxima of integers may be taken in any order.
+    let (mut highest, mut lowest) = (0_i32, (-0.0_f32).to_bits());
+    for value in row {
+        highest = highest.max(value.to_bits() as i32);
+        lowest = lowest.max(value.to_bits());
     }
-    (least, step)
+    let (above, below) = (f32::from_bits(highest as u32), -f32::from_bits(lowest));
+    // One step is spare, since zero is moved up to a point of the grid.
+    let step = simd::larger(above + below, 1e-20) / 254.0;
+    (((below / step + 0.5) + simd::ROUNDER).to_bits() as u8, step)
 }
 
 #[cfg(test)]
@@ -207,11 +225,15 @@ mod tests {
             weights.data.fill_with(|| [-63.0, 63.0, 63.0, 5.0][random.usize(..4)]);
             weights.rows_mut().for_each(|row| row[0] = 63.0);
             let mut input = Matrix::zeros(rows, inputs);
-            input.data.fill_with(|| [255.0, 255.0, 17.0][random.usize(..3)]);
-            input.rows_mut().for_each(|row| row[..2].copy_from_slice(&[0.0, 255.0]));
+            input.data.fill_with(|| [253.0, 253.0, -1.0, 17.0][random.usize(..4)]);
+            input.rows_mut().for_each(|row| row[..2].copy_from_slice(&[-1.0, 253.0]));
             let mut output = Matrix::zeros(rows, outputs);
             let quantized = Quantized::round(&weights, Quantized::PRODUCT_LIMIT);
-            quantized.apply(&input.data, &vec![0.0; outputs], &mut output.data);
+            quantized.apply(
+                &ByteRows::new(&input.data, inputs),
+                &vec![0.0; outputs],
+                &mut output.data,
+            );
             for (input, output) in input.rows().zip(output.rows()) {
                 for (weights, &found) in weights.rows().zip(output) {
                     let expected: i32 =

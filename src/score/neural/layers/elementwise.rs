@@ -11,9 +11,14 @@ pub const LEAK: f32 = 0.1;
 pub fn leaky_relu(pass: &mut Pass, input: Value) -> Value {
     let kept = pass.training.then(|| input.clone());
     let mut output = input.into_matrix();
-    for value in &mut output.data {
-        *value = simd::larger(*value, LEAK * *value);
-    }
+    simd::vectorized(
+        #[inline(always)]
+        || {
+            for value in &mut output.data {
+                *value = simd::larger(*value, LEAK * *value);
+            }
+        },
+    );
     pass.record(output, move |mut slope, backward| {
         let Some(input) = kept else { return };
         for (slope, &input) in slope.data.iter_mut().zip(&input.data) {
@@ -27,7 +32,10 @@ pub fn leaky_relu(pass: &mut Pass, input: Value) -> Value {
 pub fn add(pass: &mut Pass, first: Value, second: &Value) -> Value {
     let origins = [first.origin(), second.origin()];
     let mut output = first.into_matrix();
-    simd::add_scaled(&mut output.data, 1.0, &second.data);
+    simd::vectorized(
+        #[inline(always)]
+        || simd::add_scaled(&mut output.data, 1.0, &second.data),
+    );
     pass.record(output, move |slope, backward| {
         backward.send(origins[0], slope.clone());
         backward.send(origins[1], slope);

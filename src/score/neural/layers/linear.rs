@@ -1,7 +1,9 @@
 //! The affine map `y = W x + b`.
 
+use std::cell::OnceCell;
+
 use crate::score::neural::pass::Backward;
-use crate::score::neural::product::add_product;
+use crate::score::neural::product::{ByteRows, add_product};
 use crate::score::neural::weights::{Id, Role, Storage};
 use crate::score::neural::{Builder, Matrix, Pass, Value, Weights};
 use crate::{Result, simd};
@@ -47,7 +49,7 @@ impl Linear {
 
     pub fn forward(self, pass: &mut Pass, input: &Value) -> Value {
         let mut output = Matrix::zeros(input.height(), self.outputs);
-        self.apply(pass.weights, &input.data, &mut output.data);
+        self.apply(pass.weights, &input.data, input.bytes(), &mut output.data);
         let input = input.clone();
         pass.record(output, move |slope, backward| {
             let mut input_slope = input.zeros_like();
@@ -57,11 +59,22 @@ impl Linear {
         })
     }
 
-    /// Overwrites each row of `output` with the image of that row of `input`.
-    pub(super) fn apply(self, weights: &Weights, input: &[f32], output: &mut [f32]) {
+    /// Overwrites each row of `output` with the image of that row of `input`. `bytes` keeps
+    /// the rounded input for other layers.
+    pub(super) fn apply(
+        self,
+        weights: &Weights,
+        input: &[f32],
+        bytes: &OnceCell<ByteRows>,
+        output: &mut [f32],
+    ) {
         let bias = weights.exact(self.bias);
         match &weights.tensor(self.weight).storage {
-            Storage::Quantized(quantized) => quantized.apply(input, bias, output),
+            Storage::Quantized(quantized) => quantized.apply(
+                bytes.get_or_init(|| ByteRows::new(input, quantized.columns)),
+                bias,
+                output,
+            ),
             Storage::Float(float) => {
                 output.chunks_mut(self.outputs).for_each(|row| row.copy_from_slice(bias));
                 float.apply(input, true, output);

@@ -8,8 +8,10 @@
 //! ```
 //!
 //! The memory `c` stays within ±1, so it needs no squashing. All the sentences of a batch advance
-//! together, which makes `U h` a matrix product.
+//! together, which makes `U h` a matrix product. A ratio of polynomials stands in for tanh and σ:
+//! it has their shape, at a third of the cost.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::Linear;
@@ -31,16 +33,27 @@ struct Direction {
     offset: usize,
 }
 
-/// What the backward pass needs of each word: its gates, and the state that it met.
+/// What the backward pass needs of each word: its gates' inputs, and the state that it met.
 struct Trace {
     gates: Matrix,
     memory: Matrix,
     hidden: Matrix,
 }
 
+/// A function like tanh that reaches ±1 at ±3, and its derivative.
 #[inline(always)]
-fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + simd::exp(-x))
+fn squash(x: f32) -> (f32, f32) {
+    let x = simd::smaller(simd::larger(x, -3.0), 3.0);
+    let (square, denominator) = (x * x, 27.0 + 9.0 * (x * x));
+    let root = (27.0 - 3.0 * square) / denominator;
+    (x * (27.0 + square) / denominator, root * root)
+}
+
+/// A function like the logistic one, and its derivative.
+#[inline(always)]
+fn gate(x: f32) -> (f32, f32) {
+    let (value, slope) = squash(0.5 * x);
+    (0.5 + 0.5 * value, 0.25 * slope)
 }
 
 #[inline(always)]
@@ -102,7 +115,7 @@ impl Direction {
     fn run(
         self,
         pass: &Pass,
-        input: &Matrix,
+        input: &Value,
         sentences: &[Range<usize>],
         output: &mut Matrix,
     ) -> Option<Trace> {
@@ -114,7 +127,7 @@ impl Direction {
             hidden: zeros(input.height()),
         });
         let mut from_input = Matrix::zeros(input.height(), 3 * width);
-        self.input.apply(pass.weights, &input.data, &mut from_input.data);
+        self.input.apply(pass.weights, &input.data, input.bytes(), &mut from_input.data);
         let (mut memory, mut hidden) = (zeros(sentences.len()), zeros(sentences.len()));
         let (mut gates, mut rows) = (Matrix::zeros(sentences.len(), 3 * width), Vec::new());
         for time in 0..sentences.first().map_or(0, Range::len) {
@@ -123,6 +136,7 @@ impl Direction {
             self.recurrent.apply(
                 pass.weights,
                 &hidden.data[..running],
+                &OnceCell::new(),
                 &mut gates.data[..3 * running],
             );
             simd::vectorized(
@@ -131,17 +145,13 @@ impl Direction {
                     for (sentence, &row) in rows.iter().enumerate() {
                         let (memory, hidden) = (memory.row_mut(sentence), hidden.row_mut(sentence));
                         let gates = gates.row_mut(sentence);
-                        activate(gates, from_input.row(row));
+                        simd::add_scaled(gates, 1.0, from_input.row(row));
                         if let Some(trace) = &mut trace {
                             trace.gates.row_mut(row).copy_from_slice(gates);
                             trace.memory.row_mut(row).copy_from_slice(memory);
                             trace.hidden.row_mut(row).copy_from_slice(hidden);
                         }
-                        let [write, candidate, read] = thirds(gates, width);
-                        for unit in 0..width {
-                            memory[unit] += write[unit] * (candidate[unit] - memory[unit]);
-                            hidden[unit] = read[unit] * memory[unit];
-                        }
+                        advance(thirds(gates, width), &mut memory[..width], &mut hidden[..width]);
                         output.row_mut(row)[self.offset..][..width].copy_from_slice(hidden);
                     }
                 },
@@ -173,18 +183,18 @@ impl Direction {
                             (by_memory.row_mut(sentence), by_hidden.row_mut(sentence));
                         simd::add_scaled(by_hidden, 1.0, &slope.row(row)[self.offset..]);
                         let before = &trace.memory.row(row)[..width];
-                        // Each gate is replaced by the slope by its input.
+                        // Each gate's input is replaced by the slope by it.
                         let [writes, candidates, reads] = thirds(trace.gates.row_mut(row), width);
                         for unit in 0..width {
-                            let (write, candidate, read) =
-                                (writes[unit], candidates[unit], reads[unit]);
+                            let (write, by_write) = gate(writes[unit]);
+                            let (candidate, by_candidate) = squash(candidates[unit]);
+                            let (read, by_read) = gate(reads[unit]);
                             let change = candidate - before[unit];
                             let by_output = std::mem::take(&mut by_hidden[unit]);
                             let by_after = by_memory[unit] + by_output * read;
-                            reads[unit] =
-                                by_output * (before[unit] + write * change) * read * (1.0 - read);
-                            writes[unit] = by_after * change * write * (1.0 - write);
-                            candidates[unit] = by_after * write * (1.0 - candidate * candidate);
+                            reads[unit] = by_output * (before[unit] + write * change) * by_read;
+                            writes[unit] = by_after * change * by_write;
+                            candidates[unit] = by_after * write * by_candidate;
                             by_memory[unit] = by_after * (1.0 - write);
                         }
                         by_gates.extend_from_slice(trace.gates.row(row));
@@ -202,15 +212,14 @@ impl Direction {
     }
 }
 
-/// Adds the input's share to the gates and squashes them. The candidate is `2σ(2x) − 1 = tanh x`.
+/// One step of the recurrence, from the gates' inputs.
 #[inline(always)]
-fn activate(gates: &mut [f32], from_input: &[f32]) {
-    let width = gates.len() / 3;
-    for ((gates, from_input), stretch) in
-        gates.chunks_mut(width).zip(from_input.chunks(width)).zip([1.0, 2.0, 1.0])
+fn advance([writes, candidates, reads]: [&mut [f32]; 3], memory: &mut [f32], hidden: &mut [f32]) {
+    let gates = writes.iter().zip(&*candidates).zip(&*reads);
+    for ((memory, hidden), ((&write, &candidate), &read)) in
+        memory.iter_mut().zip(hidden).zip(gates)
     {
-        for (gate, from_input) in gates.iter_mut().zip(from_input) {
-            *gate = stretch * sigmoid(stretch * (*gate + from_input)) - (stretch - 1.0);
-        }
+        *memory += gate(write).0 * (squash(candidate).0 - *memory);
+        *hidden = gate(read).0 * *memory;
     }
 }

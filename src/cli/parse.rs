@@ -67,6 +67,7 @@ impl Args {
             otherwise: Format::Text,
             to: |_| OutputFormat::Conllu,
             copies: k_best.unwrap_or(1),
+            tokenizer: parser.tokenizer(),
         };
         let outcome = self.stream.run(job, |sentences| {
             let annotated = parse(sentences)?;

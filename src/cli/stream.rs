@@ -5,10 +5,10 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use arcwise::corpus::{
-    DOCUMENT_MARKER, Entry, Format, OutputFormat, ReadOptions, Reader, Sentence,
+    DOCUMENT_MARKER, Entry, Format, OutputFormat, ReadOptions, Reader, Sentence, Tokenize,
 };
 use arcwise::{Error, Result};
 use indicatif::ProgressBar;
@@ -16,7 +16,7 @@ use indicatif::ProgressBar;
 use crate::input::{InputOptions, io_error, is_standard, one_of, or_standard};
 use crate::output::Destination;
 use crate::progress::{self, RunOptions};
-use crate::queue;
+use crate::{models, queue};
 
 const WINDOW_WORDS: usize = 30_000;
 
@@ -32,6 +32,13 @@ pub struct StreamOptions {
     /// The output's format
     #[arg(long, value_name = "FORMAT", value_parser = one_of::<OutputFormat>(OutputFormat::NAMES))]
     pub to: Option<OutputFormat>,
+    /// Add each token's characters in text, lines or tokens to MISC, as TokenRange=START:END
+    #[arg(long)]
+    pub offsets: bool,
+    /// The parser whose tokenizer splits text and lines [default: the model itself; for a tagger
+    /// that has none, the embedded English model]
+    #[arg(long, value_name = "MODEL")]
+    pub tokenizer: Option<PathBuf>,
     /// Report a bad or oversized sentence, write it as it came, and exit with 1 at the end
     #[arg(long)]
     pub keep_going: bool,
@@ -49,6 +56,8 @@ pub struct Job {
     pub to: fn(Format) -> OutputFormat,
     /// How many sentences are written for each one read, at most. Windows shrink to match.
     pub copies: usize,
+    /// The model's own tokenizer.
+    pub tokenizer: Option<Arc<dyn Tokenize>>,
 }
 
 /// What became of a window's sentences.
@@ -88,7 +97,12 @@ impl StreamOptions {
             None => "{spinner} {msg}",
         };
         let bar = progress::bar(template, size, !self.run.quiet && !interactive);
-        let items = read(files, self.input.clone(), job.otherwise, bar.clone());
+        let options = ReadOptions {
+            tokenizer: self.tokenizer(&job)?,
+            token_ranges: self.offsets,
+            ..self.input.read_options(job.otherwise)
+        };
+        let items = read(files, self.input.clone(), options, bar.clone());
         let limit = (WINDOW_WORDS / job.copies.max(1)).max(1);
         let mut worker = Worker {
             options: self,
@@ -112,6 +126,20 @@ impl StreamOptions {
             refused => anyhow::bail!("{refused} sentences were refused, and written as they came"),
         }
     }
+
+    fn tokenizer(&self, job: &Job) -> anyhow::Result<Option<Arc<dyn Tokenize>>> {
+        let is_raw = matches!(self.input.from, Some(Format::Text | Format::Lines));
+        let borrows = is_raw && job.tokenizer.is_none() && job.otherwise == Format::Columns;
+        if self.tokenizer.is_none() && !borrows {
+            return Ok(job.tokenizer.clone());
+        }
+        if self.tokenizer.is_none() && !self.run.quiet {
+            progress::note(
+                "the text is split as English; --tokenizer names another parser to split it",
+            );
+        }
+        Ok(models::parser(self.tokenizer.as_deref())?.tokenizer())
+    }
 }
 
 /// The bytes in `files` if all are on disk. A missing one is found here, before any work.
@@ -128,13 +156,12 @@ fn total_size(files: &[PathBuf]) -> Result<Option<u64>> {
 fn read(
     files: Vec<PathBuf>,
     input: InputOptions,
-    otherwise: Format,
+    options: ReadOptions,
     bar: ProgressBar,
 ) -> impl Iterator<Item = Item> + Send {
     let several = files.len() > 1;
     files.into_iter().zip(1..).flat_map(move |(file, number)| {
-        let options =
-            ReadOptions { document: several.then_some(number), ..input.read_options(otherwise) };
+        let options = ReadOptions { document: several.then_some(number), ..options.clone() };
         let mut reader =
             input.open(&file, &bar).and_then(|input| Reader::new(input, &options)).map_err(Some);
         std::iter::from_fn(move || match &mut reader {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use arcwise::corpus::{Format, ReadOptions, Reader, Sentence};
 use arcwise::learn::Loss;
 use arcwise::{Decoder, Parser, ParserData, ParserTraining};
 
@@ -60,7 +61,7 @@ impl Args {
         };
         let (init, teacher) = (load(&self.init)?, load(&self.teacher)?);
         let [train, dev] = common.read()?;
-        let unlabelled = common.input.read_all(&self.unlabelled, common.run.quiet)?;
+        let (unlabelled, unlabelled_text) = self.read_unlabelled()?;
 
         let words: usize = train.iter().map(|sentence| sentence.words.len()).sum();
         let long = self.encoder.is_some() || teacher.is_some() || words > LONG_TRAINING;
@@ -82,9 +83,30 @@ impl Args {
             init: init.as_ref(),
             teacher: teacher.as_ref(),
             unlabelled: &unlabelled,
+            unlabelled_text: &unlabelled_text,
         };
         let parser = Parser::train(data, &options, &mut progress::training(common.run.quiet))?;
         common.finish(file, &parser.to_bytes()?)?;
         Ok(options.remove_checkpoint()?)
+    }
+
+    /// The sentences of the unlabelled files that are split already, and the text of the others.
+    fn read_unlabelled(&self) -> arcwise::Result<(Vec<Sentence>, Vec<String>)> {
+        let (mut sentences, mut texts) = (Vec::new(), Vec::new());
+        for path in &self.unlabelled {
+            let mut input = self.common.input.open(path, &indicatif::ProgressBar::hidden())?;
+            let name = input.name().to_ascii_lowercase();
+            let format = match name.trim_end_matches(".gz").ends_with(".tokens") {
+                true => Format::Tokens,
+                false => Format::guess(&mut input, Format::Text)?,
+            };
+            if format == Format::Text {
+                texts.push(input.into_string()?);
+            } else {
+                let options = ReadOptions { format: Some(format), ..ReadOptions::default() };
+                sentences.extend(Reader::new(input, &options)?.collect::<Result<Vec<_>, _>>()?);
+            }
+        }
+        Ok((sentences, texts))
     }
 }

@@ -108,6 +108,16 @@ impl<'a> Input<'a> {
         &self.name
     }
 
+    /// All the rest of its text, with a line feed for each line end.
+    pub fn into_string(mut self) -> Result<String> {
+        let mut text = String::new();
+        while let Some(piece) = self.piece()? {
+            text.push_str(piece.text);
+            text.extend(piece.ends_line.then_some('\n'));
+        }
+        Ok(text)
+    }
+
     /// The number of the line that the next piece belongs to.
     pub(crate) fn line(&self) -> usize {
         self.line

@@ -31,7 +31,7 @@ pub use format::{Format, OutputFormat};
 pub use input::{Encoding, Input};
 pub use output::Output;
 pub use path::{DependencyPath, PathStep};
-pub use reader::{Entry, ReadOptions, Reader, from_conllu, read, read_conllu};
+pub use reader::{Entry, ReadOptions, Reader, from_conllu, from_text, read, read_conllu};
 pub use sentence::{Sentence, Token};
 pub use spans::{Prefix, Scheme, Span, Tag};
 pub use text::Tokenize;

@@ -66,6 +66,12 @@ pub fn from_conllu(text: &str) -> Result<Vec<Sentence>> {
     Reader::conllu(Input::from_text(text)).collect()
 }
 
+/// Splits a string of running text into sentences. It is an error if there is no `tokenizer`.
+pub fn from_text(text: &str, tokenizer: Option<Arc<dyn Tokenize>>) -> Result<Vec<Sentence>> {
+    let options = ReadOptions { format: Some(Format::Text), tokenizer, ..ReadOptions::default() };
+    Reader::new(Input::from_text(text), &options)?.collect()
+}
+
 /// The next thing in a file, for programs that write all of it back.
 #[derive(Debug)]
 #[expect(clippy::large_enum_variant, reason = "nearly every entry is a sentence")]
@@ -157,7 +163,7 @@ impl<'a> Reader<'a> {
         let tokenizer = options.tokenizer.clone().filter(|_| is_raw);
         if is_raw && tokenizer.is_none() {
             return Err(Error::Invalid(format!(
-                "{}: this is read as raw text, and there is no tokenizer to split it; give \
+                "{}: this is read as raw text, and the model has no tokenizer to split it; give \
                  CoNLL-U, or a tokenised sentence a line with --from tokens",
                 inert(input.name())
             )));

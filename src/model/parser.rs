@@ -2,15 +2,18 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Info, file};
 use crate::archive::Archive;
-use crate::corpus::{Output, Sentence};
+use crate::corpus::{Output, Sentence, Tokenize, from_text};
 use crate::tasks::parser::WordParser;
+use crate::tasks::tokenizer::Tokenizer;
 use crate::{Decoder, Error, ParseOptions, Result};
 
 /// A dependency parser, which also tags and lemmatizes. Threads may share one.
 pub struct Parser {
+    pub(super) tokenizer: Option<Arc<Tokenizer>>,
     pub(super) words: WordParser,
 }
 
@@ -36,7 +39,8 @@ impl Parser {
     }
 
     pub(super) fn from_archive(archive: &Archive) -> Result<Self> {
-        Ok(Self { words: WordParser::load(archive)? })
+        let tokenizer = Tokenizer::load(archive)?.map(Arc::new);
+        Ok(Self { tokenizer, words: WordParser::load(archive)? })
     }
 
     /// The bytes of its model file.
@@ -44,6 +48,9 @@ impl Parser {
         let mut archive = Archive::default();
         archive.put_json("kind", &"parser")?;
         self.words.save(&mut archive)?;
+        if let Some(tokenizer) = &self.tokenizer {
+            tokenizer.save(&mut archive)?;
+        }
         archive.to_bytes()
     }
 
@@ -55,6 +62,37 @@ impl Parser {
     /// The decoders that it can use, its own first.
     pub fn decoders(&self) -> Vec<Decoder> {
         self.words.decoders()
+    }
+
+    /// Splits raw text into sentences and parses them, with the default options.
+    ///
+    /// ```
+    /// # #[cfg(feature = "english")] {
+    /// let parser = arcwise::Parser::english()?;
+    /// for sentence in parser.parse("I can't go. She can.")? {
+    ///     for word in &sentence.words {
+    ///         let head = sentence.head_of(word).map_or("the root", |head| &head.form);
+    ///         println!("{} is the {} of {head}", word.form, word.deprel);
+    ///     }
+    /// }
+    /// # }
+    /// # Ok::<(), arcwise::Error>(())
+    /// ```
+    pub fn parse(&self, text: &str) -> Result<Vec<Sentence>> {
+        let mut sentences = self.tokenize(text)?;
+        self.annotate(&mut sentences, &ParseOptions::default())?;
+        Ok(sentences)
+    }
+
+    /// Splits raw text into sentences of words with their offsets, ready for [`Parser::annotate`].
+    pub fn tokenize(&self, text: &str) -> Result<Vec<Sentence>> {
+        from_text(text, self.tokenizer())
+    }
+
+    /// Its tokenizer, for [`ReadOptions`](crate::corpus::ReadOptions). It has none if its treebank
+    /// had no text.
+    pub fn tokenizer(&self) -> Option<Arc<dyn Tokenize>> {
+        Some(self.tokenizer.clone()?)
     }
 
     /// Writes heads and relations into sentences, and fills the lemmas and tags of words that have
@@ -92,6 +130,7 @@ impl Parser {
             .with("scorer", scorer)
             .with("weights", weights)
             .with("decoders", self.decoders())
+            .with("tokenizer", self.tokenizer.is_some())
             .with("loss", record.loss)
             .with("training_sentences", record.sentences)
             .with("training_words", record.words)

@@ -1,9 +1,13 @@
 //! Training the whole of a parser, stage by stage.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use super::{Parser, distill};
-use crate::corpus::Sentence;
-use crate::learn::Observer;
+use crate::corpus::{Sentence, Tokenize, from_text};
+use crate::learn::{Event, Observer};
 use crate::tasks::parser::{Corpus, WordParser};
+use crate::tasks::tokenizer::Tokenizer;
 use crate::{Error, ParserTraining, Result};
 
 /// What a parser learns from.
@@ -14,12 +18,14 @@ pub struct ParserData<'a> {
     /// Annotated sentences that choose the best epoch and calibrate confidences. Without any, a
     /// large treebank has some held out.
     pub dev: &'a [Sentence],
-    /// A parser to continue from.
+    /// A parser to continue from. Its tokenizer is kept.
     pub init: Option<&'a Parser>,
     /// A parser whose analyses of `unlabelled` are learned too.
     pub teacher: Option<&'a Parser>,
     /// Sentences for the teacher to label.
     pub unlabelled: &'a [Sentence],
+    /// Raw texts for it to label too. Its tokenizer splits them, or else the new parser's.
+    pub unlabelled_text: &'a [String],
 }
 
 impl Parser {
@@ -32,17 +38,42 @@ impl Parser {
         let init = data.init.map(|init| &init.words);
         options.check(init.is_some())?;
         let mut corpus = Corpus::new(data.train, data.dev, options.join_roots)?;
+        let tokenizer = tokenizer(&data, options, observer)?;
+        let mut unlabelled = Cow::Borrowed(data.unlabelled);
+        for text in data.unlabelled_text {
+            let own = || Some(tokenizer.clone()? as Arc<dyn Tokenize>);
+            let splitter = data.teacher.and_then(Parser::tokenizer).or_else(own);
+            unlabelled.to_mut().extend(from_text(text, splitter)?);
+        }
         match data.teacher {
-            Some(teacher) if !data.unlabelled.is_empty() => {
-                corpus.silver = distill::label(teacher, data.unlabelled, options, observer)?
+            Some(teacher) if !unlabelled.is_empty() => {
+                corpus.silver = distill::label(teacher, &unlabelled, options, observer)?
             }
-            None if data.unlabelled.is_empty() => {}
+            None if unlabelled.is_empty() => {}
             _ => {
                 return Err(Error::Invalid(
                     "distillation needs both a teacher and some unlabelled text".into(),
                 ));
             }
         }
-        Ok(Self { words: WordParser::train(corpus, init, options, observer)? })
+        drop(unlabelled);
+        Ok(Self { tokenizer, words: WordParser::train(corpus, init, options, observer)? })
     }
+}
+
+fn tokenizer(
+    data: &ParserData<'_>,
+    options: &ParserTraining,
+    observer: Observer<'_>,
+) -> Result<Option<Arc<Tokenizer>>> {
+    if let Some(kept) = data.init.and_then(|init| init.tokenizer.clone()) {
+        return Ok(Some(kept));
+    }
+    let learned = Tokenizer::train(data.train, data.dev, options.seed, options.threads, observer)?;
+    if learned.is_none() {
+        let notice =
+            "the treebank has neither `# text` nor SpaceAfter, so the model gets no tokenizer";
+        Event::Notice(notice.into()).send(observer)?;
+    }
+    Ok(learned.map(Arc::new))
 }

@@ -18,5 +18,8 @@ mod tasks;
 pub use ndarray;
 
 pub use error::{DataError, Error, Result, inert};
-pub use model::{Info, Model, Parser, ParserData};
+pub use model::{Info, Model, Parser, ParserData, Tagger, TaggerTraining};
 pub use tasks::parser::{Decoder, ParseOptions, ParserTraining};
+pub use tasks::tagger::{
+    Column, Lexicon, Prediction, Sequence, TagDecoder, TagOptions, TaggerKind,
+};

@@ -12,8 +12,10 @@ mod progress;
 mod queue;
 mod show;
 mod stream;
+mod tag;
 mod train;
 mod train_parser;
+mod train_tagger;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -38,6 +40,8 @@ const EXAMPLES: &str = "Examples:
 #[derive(Subcommand)]
 enum Command {
     Parse(parse::Args),
+    Tag(tag::TagArgs),
+    Segment(tag::SegmentArgs),
     #[command(subcommand)]
     Train(train::Command),
     Show(show::Args),
@@ -51,6 +55,8 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Parse(args) => args.run(),
+            Self::Tag(args) => args.run(),
+            Self::Segment(args) => args.run(),
             Self::Train(command) => command.run(),
             Self::Show(args) => args.run(),
             Self::Path(args) => args.run(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use arcwise::{Model, Parser};
+use arcwise::{Column, Model, Parser, Tagger};
 
 pub fn any(name: Option<&Path>) -> anyhow::Result<Model> {
     file(name).map_or_else(|| embedded().map(Model::Parser), |path| Ok(Model::load(path)?))
@@ -10,6 +10,10 @@ pub fn any(name: Option<&Path>) -> anyhow::Result<Model> {
 
 pub fn parser(name: Option<&Path>) -> anyhow::Result<Parser> {
     file(name).map_or_else(embedded, |path| Ok(Parser::load(path)?))
+}
+
+pub fn tagger(name: Option<&Path>, _column: Option<&Column>) -> anyhow::Result<Tagger> {
+    Ok(Tagger::load(name.ok_or_else(|| crate::Usage("name a tagger with --model".into()))?)?)
 }
 
 /// The name `english` stands for the embedded model, unless a file has it.

@@ -19,6 +19,8 @@ use crate::progress::{self, RunOptions};
 use crate::{models, queue};
 
 const WINDOW_WORDS: usize = 30_000;
+pub const SPLIT_AS_ENGLISH: &str =
+    "the text is split as English; --tokenizer names another parser to split it";
 
 // A doc comment here would become the help of each command that flattens these options in.
 #[derive(clap::Args)]
@@ -134,9 +136,7 @@ impl StreamOptions {
             return Ok(job.tokenizer.clone());
         }
         if self.tokenizer.is_none() && !self.run.quiet {
-            progress::note(
-                "the text is split as English; --tokenizer names another parser to split it",
-            );
+            progress::note(SPLIT_AS_ENGLISH);
         }
         Ok(models::parser(self.tokenizer.as_deref())?.tokenizer())
     }

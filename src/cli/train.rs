@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use arcwise::corpus::{Output, Sentence};
+use arcwise::corpus::{Format, Output, ReadOptions, Reader, Sentence};
 
 use crate::input::{InputOptions, from_one_to};
 use crate::progress::{self, RunOptions};
-use crate::{output, train_parser};
+use crate::{output, train_parser, train_tagger};
 
 /// Train a parser, a tagger or a segmenter
 #[derive(clap::Subcommand)]
@@ -15,12 +15,24 @@ use crate::{output, train_parser};
 )]
 pub enum Command {
     Parser(train_parser::Args),
+    /// Train a tagger on CoNLL-U or column files
+    #[command(after_help = "Examples:
+  arcwise train tagger train.conllu --dev dev.conllu -o upos.model
+  arcwise train tagger train.conllu --kind hmm --column xpos -o xpos.model")]
+    Tagger(train_tagger::Args),
+    /// Train a segmenter on spans that are labelled in IOB1, IOB2 or IOBES
+    #[command(
+        after_help = "Example:\n  arcwise train segmenter treebanks/entities.txt -o names.model"
+    )]
+    Segmenter(train_tagger::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Parser(args) => args.run(),
+            Self::Tagger(args) => args.run(false),
+            Self::Segmenter(args) => args.run(true),
         }
     }
 }
@@ -65,6 +77,29 @@ impl TrainOptions {
             Ok(sentences)
         };
         Ok([read(&self.files)?, read(&self.dev)?])
+    }
+
+    /// The sentences of the unlabelled files that are split already, and the text of the others.
+    pub fn read_unlabelled(
+        &self,
+        paths: &[PathBuf],
+    ) -> arcwise::Result<(Vec<Sentence>, Vec<String>)> {
+        let (mut sentences, mut texts) = (Vec::new(), Vec::new());
+        for path in paths {
+            let mut input = self.input.open(path, &indicatif::ProgressBar::hidden())?;
+            let name = input.name().to_ascii_lowercase();
+            let format = match name.trim_end_matches(".gz").ends_with(".tokens") {
+                true => Format::Tokens,
+                false => Format::guess(&mut input, Format::Text)?,
+            };
+            if format == Format::Text {
+                texts.push(input.into_string()?);
+            } else {
+                let options = ReadOptions { format: Some(format), ..ReadOptions::default() };
+                sentences.extend(Reader::new(input, &options)?.collect::<Result<Vec<_>, _>>()?);
+            }
+        }
+        Ok((sentences, texts))
     }
 
     /// Where a long training saves its state: beside the model, unless that goes to a device.

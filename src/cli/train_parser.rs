@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use arcwise::corpus::{Format, ReadOptions, Reader, Sentence};
 use arcwise::learn::Loss;
 use arcwise::{Decoder, Parser, ParserData, ParserTraining};
 
@@ -61,7 +60,7 @@ impl Args {
         };
         let (init, teacher) = (load(&self.init)?, load(&self.teacher)?);
         let [train, dev] = common.read()?;
-        let (unlabelled, unlabelled_text) = self.read_unlabelled()?;
+        let (unlabelled, unlabelled_text) = common.read_unlabelled(&self.unlabelled)?;
 
         let words: usize = train.iter().map(|sentence| sentence.words.len()).sum();
         let long = self.encoder.is_some() || teacher.is_some() || words > LONG_TRAINING;
@@ -88,25 +87,5 @@ impl Args {
         let parser = Parser::train(data, &options, &mut progress::training(common.run.quiet))?;
         common.finish(file, &parser.to_bytes()?)?;
         Ok(options.remove_checkpoint()?)
-    }
-
-    /// The sentences of the unlabelled files that are split already, and the text of the others.
-    fn read_unlabelled(&self) -> arcwise::Result<(Vec<Sentence>, Vec<String>)> {
-        let (mut sentences, mut texts) = (Vec::new(), Vec::new());
-        for path in &self.unlabelled {
-            let mut input = self.common.input.open(path, &indicatif::ProgressBar::hidden())?;
-            let name = input.name().to_ascii_lowercase();
-            let format = match name.trim_end_matches(".gz").ends_with(".tokens") {
-                true => Format::Tokens,
-                false => Format::guess(&mut input, Format::Text)?,
-            };
-            if format == Format::Text {
-                texts.push(input.into_string()?);
-            } else {
-                let options = ReadOptions { format: Some(format), ..ReadOptions::default() };
-                sentences.extend(Reader::new(input, &options)?.collect::<Result<Vec<_>, _>>()?);
-            }
-        }
-        Ok((sentences, texts))
     }
 }

@@ -3,12 +3,9 @@
 //! The rule for guessing is short, so that users can predict it. The rest of this module looks for
 //! signs that the guess is wrong, because a misread file would give results that look right.
 
-use std::fmt;
-use std::str::FromStr;
-
 use super::input::extension;
 use super::{Input, Sentence, Tag};
-use crate::{Error, Result};
+use crate::Result;
 
 /// How sentences are written in an input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,6 +33,7 @@ pub enum OutputFormat {
     Columns,
 }
 
+/// Gives an enum the names that it parses from and displays as.
 macro_rules! named {
     ($type:ident: $($variant:ident = $name:literal),*) => {
         impl $type {
@@ -43,24 +41,25 @@ macro_rules! named {
             pub const NAMES: &[&str] = &[$($name),*];
         }
 
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.write_str(match self { $(Self::$variant => $name),* })
             }
         }
 
-        impl FromStr for $type {
-            type Err = Error;
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
 
-            fn from_str(name: &str) -> Result<Self> {
+            fn from_str(name: &str) -> $crate::Result<Self> {
                 match name {
                     $($name => Ok(Self::$variant),)*
-                    _ => Err(Error::Invalid(format!("{name:?} is not one of {}", Self::NAMES.join(", ")))),
+                    _ => Err($crate::Error::Invalid(format!("{name:?} is not one of {}", Self::NAMES.join(", ")))),
                 }
             }
         }
     };
 }
+pub(crate) use named;
 named!(Format: Conllu = "conllu", Text = "text", Lines = "lines", Tokens = "tokens", Columns = "columns");
 named!(OutputFormat: Conllu = "conllu", Jsonl = "jsonl", Columns = "columns");
 

@@ -27,6 +27,7 @@ mod tokens;
 mod word;
 
 pub use columns::DOCUMENT_MARKER;
+pub(crate) use format::named;
 pub use format::{Format, OutputFormat};
 pub use input::{Encoding, Input};
 pub use output::Output;
@@ -36,6 +37,7 @@ pub use sentence::{Sentence, Token};
 pub use spans::{Prefix, Scheme, Span, Tag};
 pub use text::Tokenize;
 pub(crate) use tokens::is_gap;
+pub(crate) use word::Probability;
 pub use word::{EmptyNode, MultiwordToken, Word};
 
 /// The most words in a sentence that a parser accepts.

@@ -93,6 +93,19 @@ impl Sentence {
         }
     }
 
+    /// Marks it as one of several analyses of a sentence, of which 1 is the best.
+    pub(crate) fn set_rank(&mut self, rank: usize, log_probability: f64) {
+        if let Some(id) = self.id().map(|id| format!("{id}-k{rank}")) {
+            self.set_comment("sent_id", id);
+        }
+        if rank > 1 {
+            self.comments
+                .retain(|line| !line.starts_with("# newdoc") && !line.starts_with("# newpar"));
+        }
+        self.set_comment("rank", rank);
+        self.set_comment("log_prob", format_args!("{log_probability:.4}"));
+    }
+
     /// Its `sent_id` comment.
     pub fn id(&self) -> Option<&str> {
         self.comment("sent_id")

@@ -113,6 +113,16 @@ pub struct EmptyNode {
     pub line: String,
 }
 
+/// A probability in MISC. It shows four decimals, several times faster than float formatting does.
+pub(crate) struct Probability(pub f32);
+
+impl Display for Probability {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let parts = (self.0.clamp(0.0, 1.0) * 10_000.0 + 0.5) as u32;
+        write!(f, "{}.{:04}", parts / 10_000, parts % 10_000)
+    }
+}
+
 /// The value of `key` in a list such as `Case=Nom|Number=Sing`.
 pub(super) fn attribute<'a>(list: &'a str, key: &str) -> Option<&'a str> {
     list.split('|').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))

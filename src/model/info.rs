@@ -44,6 +44,21 @@ fn plain(value: &Value) -> String {
         Value::Bool(yes) => if *yes { "yes" } else { "no" }.into(),
         Value::Number(number) => number.to_string(),
         Value::String(text) => inert(text),
+        Value::Array(rows) if rows.first().is_some_and(Value::is_object) => {
+            // A table, with a line for each row, and the widest cell last.
+            let cell = |row: &Value, key| plain(&row[key]);
+            let width =
+                rows.iter().map(|row| cell(row, "label").chars().count()).max().unwrap_or(0);
+            let line = |row| {
+                format!(
+                    "\n  {:>8}  {:width$}  given {}",
+                    cell(row, "weight"),
+                    cell(row, "label"),
+                    cell(row, "given")
+                )
+            };
+            rows.iter().map(line).collect()
+        }
         Value::Array(items) => list(items.iter().map(plain).collect()),
         Value::Object(entries) => list(
             entries.iter().map(|(key, value)| format!("{} {}", inert(key), plain(value))).collect(),

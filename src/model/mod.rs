@@ -5,12 +5,14 @@ mod file;
 mod info;
 mod parser;
 mod parser_training;
+mod tagger;
 
 use std::path::Path;
 
 pub use info::Info;
 pub use parser::Parser;
 pub use parser_training::ParserData;
+pub use tagger::{Tagger, TaggerTraining};
 
 use crate::Result;
 use crate::archive::{Archive, damaged};
@@ -20,6 +22,8 @@ use crate::archive::{Archive, damaged};
 pub enum Model {
     /// A dependency parser, which also tags and lemmatizes.
     Parser(Parser),
+    /// A tagger or a segmenter.
+    Tagger(Tagger),
 }
 
 impl Model {
@@ -33,6 +37,7 @@ impl Model {
         let archive = Archive::from_bytes(bytes)?;
         match archive.json::<String>("kind")?.as_str() {
             "parser" => Parser::from_archive(&archive).map(Self::Parser),
+            "tagger" => Tagger::from_archive(&archive).map(Self::Tagger),
             other => Err(damaged(format!("its kind is {other:?}"))),
         }
     }
@@ -41,6 +46,7 @@ impl Model {
     pub fn info(&self) -> Info {
         match self {
             Self::Parser(parser) => parser.info(),
+            Self::Tagger(tagger) => tagger.info(),
         }
     }
 }

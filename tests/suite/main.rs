@@ -3,5 +3,6 @@ mod drawing;
 mod fetch;
 mod laws;
 mod paths;
+mod tagging;
 mod transitions;
 mod trees;

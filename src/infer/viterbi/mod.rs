@@ -41,7 +41,7 @@ fn is_empty(chain: &Chain, scores: &[f32]) -> Result<bool> {
     Ok(chain.words() == 0)
 }
 
-fn chart<S: Semiring>(chain: &Chain, scores: &[f32]) -> Result<(Lattice<S>, Chart)> {
+fn chart<S: Semiring>(chain: &Chain, scores: &[f32]) -> Result<(Lattice<S>, Chart), Failure> {
     simd::vectorized(
         #[inline(always)]
         || {
@@ -82,6 +82,50 @@ impl Marginalize<Chain> for Viterbi {
         }
         match Lattice::<Real>::marginals(chain, scores, marginals) {
             Err(Failure::Underflow) => Ok(Lattice::<Log>::marginals(chain, scores, marginals)?),
+            result => Ok(result?),
+        }
+    }
+}
+
+impl Viterbi {
+    /// The probability of each run of labels, given with its first position. `marginals` are those
+    /// of the same scores.
+    pub(crate) fn run_probabilities(
+        chain: &Chain,
+        scores: &[f32],
+        marginals: &[f32],
+        runs: &[(usize, Vec<usize>)],
+    ) -> Result<Vec<f64>> {
+        /// p(yᵢ … yⱼ) = p(yⱼ) × Π p(yₘ | yₘ₊₁)
+        fn walk<S: Semiring>(
+            chain: &Chain,
+            scores: &[f32],
+            marginals: &[f32],
+            runs: &[(usize, Vec<usize>)],
+        ) -> Result<Vec<f64>, Failure> {
+            let (lattice, chart) = chart::<S>(chain, scores)?;
+            let mut labels = vec![0; chain.words()];
+            let probability = |(start, run): &(usize, Vec<usize>)| {
+                let Some(&last) = run.last() else { return 1.0 };
+                let end = start + run.len() - 1;
+                labels[*start..=end].copy_from_slice(run);
+                let mut probability = f64::from(marginals[chain.emission(end, last)]);
+                for position in (*start..end).rev() {
+                    let mut choices = lattice.choices(&chart, &labels, position);
+                    let total = choices.clone().fold(S::ZERO, S::plus);
+                    let chosen = choices.nth(labels[position]).filter(|&weight| weight > S::ZERO);
+                    probability *= chosen
+                        .map_or(0.0, |weight| S::probability(S::times(weight, S::inverse(total))));
+                }
+                probability
+            };
+            Ok(runs.iter().map(probability).collect())
+        }
+        if runs.is_empty() {
+            return Ok(Vec::new());
+        }
+        match walk::<Real>(chain, scores, marginals, runs) {
+            Err(Failure::Underflow) => Ok(walk::<Log>(chain, scores, marginals, runs)?),
             result => Ok(result?),
         }
     }
@@ -194,6 +238,12 @@ mod tests {
             };
             let expected = top + all.iter().map(|(_, score)| (score - top).exp()).sum::<f64>().ln();
             assert!((log_z.unwrap() - expected).abs() < 1e-4);
+            let start = random.usize(..words);
+            let run = all[random.usize(..all.len().min(3))].0[start..words.min(start + 2)].to_vec();
+            let holding = all.iter().filter(|(output, _)| output[start..].starts_with(&run));
+            let share: f64 = holding.map(|(_, score)| (score - expected).exp()).sum();
+            let found = Viterbi::run_probabilities(&chain, &scores, &marginals, &[(start, run)]);
+            assert!((found.unwrap()[0] - share).abs() < 1e-4);
             for (output, score) in &all {
                 chain.visit(output, |part| marginals[part] -= (score - expected).exp() as f32);
             }

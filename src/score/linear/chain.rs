@@ -94,6 +94,11 @@ fn score_chain(
 }
 
 impl LinearChain {
+    /// The feature whose row scores the labels after `previous`, or those that come first.
+    pub fn after(previous: Option<usize>) -> u64 {
+        joints(0).start + previous.map_or(0, |label| 2 + label as u64)
+    }
+
     /// Overwrites `scores` with those of a sequence, and returns their layout.
     pub fn scores(&self, features: &FeatureRows, scores: &mut Vec<f32>) -> Result<Chain> {
         score_chain(&self.weights, self.legal.as_ref(), features, scores)
@@ -110,7 +115,8 @@ impl LinearChain {
 #[derive(Debug)]
 pub struct ChainExample {
     features: FeatureRows<Row>,
-    labels: Vec<Option<usize>>,
+    /// The label at each position, where it is known.
+    pub labels: Vec<Option<usize>>,
 }
 
 /// Scores a model on held-out data; see [`Learner::evaluate`].
@@ -118,7 +124,8 @@ type Evaluate<'a> = &'a (dyn Fn(&LinearChain) -> Result<Vec<(&'static str, f64)>
 
 /// A [`LinearChain`] in training.
 pub struct ChainLearner<'a> {
-    optimizer: Optimizer,
+    /// What moves the weights.
+    pub optimizer: Optimizer,
     legal: Option<Mask>,
     loss: Loss,
     /// Whether each label is learned on its own, with no scores for bigrams. False by default.
@@ -158,6 +165,55 @@ impl ChainLearner<'_> {
         }
     }
 
+    /// Takes the features that occur only once out of all the `examples`.
+    pub fn drop_singletons(&self, examples: &mut [ChainExample]) {
+        let mut counts = vec![0_u8; self.optimizer.weights().rows()];
+        for row in examples.iter().flat_map(|example| &example.features.features) {
+            counts[row.index as usize] = counts[row.index as usize].saturating_add(1);
+        }
+        for ChainExample { features, .. } in examples {
+            let mut kept = FeatureRows {
+                features: Vec::with_capacity(features.features.len()),
+                ends: Vec::new(),
+            };
+            for rows in features.rows() {
+                kept.features.extend(rows.iter().filter(|row| counts[row.index as usize] > 1));
+                kept.end_row();
+            }
+            *features = kept;
+        }
+    }
+
+    /// [`Learner::add_gradient`] where another scorer adds to the emissions. Each example comes
+    /// with that scorer's scores, which are overwritten with the derivative by them.
+    pub fn add_gradient_over<'a>(
+        &self,
+        examples: impl Iterator<Item = (&'a ChainExample, &'a mut [f32])>,
+        step: Step,
+        gradient: &mut Gradient,
+    ) -> Result<f64> {
+        let weights = self.optimizer.weights();
+        let mut random = fastrand::Rng::with_seed(step.seed);
+        let (mut kept, mut scores, mut by_score) = (FeatureRows::default(), Vec::new(), Vec::new());
+        let mut loss = 0.0;
+        for (ChainExample { features, labels }, other) in examples {
+            self.thin(features, &mut random, &mut kept);
+            let chain = score_chain(weights, self.legal.as_ref(), &kept, &mut scores)?;
+            crate::simd::add_scaled(&mut scores, 1.0, other);
+            by_score.resize(scores.len(), 0.0);
+            loss += chain_loss(self.loss, &chain, self.local, &scores, labels, &mut by_score)?;
+            other.copy_from_slice(&by_score[..other.len()]);
+            let mut by_row = by_score.chunks(chain.labels());
+            for (features, by_score) in kept.rows().zip(&mut by_row) {
+                gradient.add(weights, features, by_score);
+            }
+            for (joint, by_score) in joints(chain.labels()).zip(by_row) {
+                gradient.add(weights, &[joint], by_score);
+            }
+        }
+        Ok(loss)
+    }
+
     /// Overwrites `kept` with a random share of the features, scaled to make up for the rest.
     fn thin(
         &self,
@@ -179,40 +235,34 @@ impl ChainLearner<'_> {
     }
 }
 
-impl Loss {
-    /// [`Loss::gradient`] for a sequence whose labels may be partly unknown. If `local`, each
-    /// label is a choice of its own, and only the emissions count.
-    pub(crate) fn chain_gradient(
-        self,
-        chain: &Chain,
-        local: bool,
-        scores: &[f32],
-        labels: &[Option<usize>],
-        gradient: &mut [f32],
-    ) -> Result<f64> {
-        let width = chain.labels();
-        if local {
-            gradient.fill(0.0);
-            let rows = labels.iter().zip(scores.chunks(width)).zip(gradient.chunks_mut(width));
-            let losses = rows.map(|((label, scores), gradient)| match label {
-                Some(label) => self.gradient(
-                    &Choice::new(width),
-                    &Local,
-                    scores,
-                    Gold::Output(label),
-                    gradient,
-                ),
-                None => Ok(0.0),
-            });
-            return losses.sum();
-        }
-        if let Some(known) = labels.iter().copied().collect::<Option<Vec<usize>>>() {
-            return self.gradient(chain, &Viterbi, scores, Gold::Output(&known), gradient);
-        }
-        let known = |part: usize| labels.get(part / width).copied().flatten();
-        let mask = Mask::new(chain, |part| known(part).is_none_or(|label| label == part % width));
-        self.gradient(chain, &Viterbi, scores, Gold::Allowed(&mask), gradient)
+/// [`Loss::gradient`] for a sequence whose labels may be partly unknown. If `local`, each
+/// label is a choice of its own, and only the emissions count.
+fn chain_loss(
+    loss: Loss,
+    chain: &Chain,
+    local: bool,
+    scores: &[f32],
+    labels: &[Option<usize>],
+    gradient: &mut [f32],
+) -> Result<f64> {
+    let width = chain.labels();
+    if local {
+        gradient.fill(0.0);
+        let rows = labels.iter().zip(scores.chunks(width)).zip(gradient.chunks_mut(width));
+        let losses = rows.map(|((label, scores), gradient)| match label {
+            Some(label) => {
+                loss.gradient(&Choice::new(width), &Local, scores, Gold::Output(label), gradient)
+            }
+            None => Ok(0.0),
+        });
+        return losses.sum();
     }
+    if let Some(known) = labels.iter().copied().collect::<Option<Vec<usize>>>() {
+        return loss.gradient(chain, &Viterbi, scores, Gold::Output(&known), gradient);
+    }
+    let known = |part: usize| labels.get(part / width).copied().flatten();
+    let mask = Mask::new(chain, |part| known(part).is_none_or(|label| label == part % width));
+    loss.gradient(chain, &Viterbi, scores, Gold::Allowed(&mask), gradient)
 }
 
 impl Learner for ChainLearner<'_> {
@@ -234,25 +284,8 @@ impl Learner for ChainLearner<'_> {
         step: Step,
         gradient: &mut Gradient,
     ) -> Result<f64> {
-        let weights = self.optimizer.weights();
-        let mut random = fastrand::Rng::with_seed(step.seed);
-        let (mut kept, mut scores, mut by_score) = (FeatureRows::default(), Vec::new(), Vec::new());
-        let mut loss = 0.0;
-        for example in examples {
-            self.thin(&example.features, &mut random, &mut kept);
-            let chain = score_chain(weights, self.legal.as_ref(), &kept, &mut scores)?;
-            by_score.resize(scores.len(), 0.0);
-            let labels = &example.labels;
-            loss += self.loss.chain_gradient(&chain, self.local, &scores, labels, &mut by_score)?;
-            let mut by_row = by_score.chunks(chain.labels());
-            for (features, by_score) in kept.rows().zip(&mut by_row) {
-                gradient.add(weights, features, by_score);
-            }
-            for (joint, by_score) in joints(chain.labels()).zip(by_row) {
-                gradient.add(weights, &[joint], by_score);
-            }
-        }
-        Ok(loss)
+        let examples = examples.iter().map(|&example| (example, &mut [][..]));
+        self.add_gradient_over(examples, step, gradient)
     }
 
     fn update(&mut self, gradients: &mut [Gradient], step: Step) {

@@ -6,6 +6,7 @@
 
 mod chain;
 mod gradient;
+mod index;
 mod optimizer;
 mod weights;
 

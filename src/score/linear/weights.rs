@@ -2,9 +2,8 @@
 
 use std::array::from_fn;
 
-use rustc_hash::FxHashMap;
-
 use super::in_blocks;
+use super::index::{Numbering, SPREAD};
 use crate::Result;
 use crate::archive::{Archive, damaged};
 
@@ -40,20 +39,17 @@ impl Feature for (u64, f32) {
     fn find(self, weights: &Weights) -> Option<Row> {
         let (feature, value) = self;
         let index = match &weights.index {
-            Index::Exact(rows) => *rows.get(&feature)?,
+            Index::Exact(rows) => rows.find(feature)?,
             Index::Hashed { bits } => (feature.wrapping_mul(SPREAD) >> (64 - bits)) as u32,
         };
         Some(Row { index, value })
     }
 }
 
-/// 2⁶⁴ over the golden ratio: multiplying by it stirs every bit into the top ones.
-const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-
 /// How a feature finds its row.
 #[derive(Debug, Clone)]
 enum Index {
-    Exact(FxHashMap<u64, u32>),
+    Exact(Numbering),
     Hashed { bits: u32 },
 }
 
@@ -71,7 +67,7 @@ impl Weights {
     /// An empty table in which each feature given to [`Self::insert`] has a row of its own, and
     /// any other counts for nothing. For features that can be listed before training.
     pub fn exact(width: usize) -> Self {
-        Self::zeros(Index::Exact(FxHashMap::default()), width, 0)
+        Self::zeros(Index::Exact(Numbering::new(Vec::new())), width, 0)
     }
 
     /// A table of 2^`bits` rows of zeros, which all possible features share by their hashes.
@@ -103,9 +99,8 @@ impl Weights {
         let Index::Exact(rows) = &mut self.index else {
             return (feature, value).find(self).unwrap_or_default();
         };
-        let next = rows.len() as u32;
-        let index = *rows.entry(feature).or_insert(next);
-        self.values.resize(rows.len() * self.stride, 0.0);
+        let index = rows.insert(feature);
+        self.values.resize(rows.features().len() * self.stride, 0.0);
         Row { index, value }
     }
 
@@ -122,9 +117,10 @@ impl Weights {
         let mut rows = [Row::default(); 64];
         for features in features.chunks(rows.len()) {
             let mut count = 0;
-            for row in features.iter().filter_map(|feature| feature.find(self)) {
-                rows[count] = row;
-                count += 1;
+            for feature in features {
+                let row = feature.find(self);
+                rows[count] = row.unwrap_or_default();
+                count += usize::from(row.is_some());
             }
             in_blocks!(self.stride, self.add_rows(&rows[..count], scores));
         }
@@ -146,11 +142,8 @@ impl Weights {
     }
 
     /// The features of an exact table, in the order of their rows.
-    fn features(&self) -> Vec<u64> {
-        let Index::Exact(rows) = &self.index else { return Vec::new() };
-        let mut features = vec![0; rows.len()];
-        rows.iter().for_each(|(&feature, &row)| features[row as usize] = feature);
-        features
+    fn features(&self) -> &[u64] {
+        if let Index::Exact(rows) = &self.index { rows.features() } else { &[] }
     }
 
     /// The table in which `settle` has changed each row, given by its number, and which is rounded
@@ -158,7 +151,7 @@ impl Weights {
     /// features that have no other.
     pub(super) fn finished(&self, smallest: f32, settle: impl Fn(usize, &mut [f32])) -> Self {
         let features = self.features();
-        let mut kept = FxHashMap::default();
+        let mut kept = Vec::new();
         let mut values = Vec::with_capacity(self.values.len());
         for (number, row) in self.values.chunks_exact(self.stride).enumerate() {
             let start = values.len();
@@ -171,7 +164,7 @@ impl Weights {
             }
             match features.get(number) {
                 Some(_) if is_empty => values.truncate(start),
-                Some(&feature) => _ = kept.insert(feature, kept.len() as u32),
+                Some(&feature) => kept.push(feature),
                 None => {}
             }
         }
@@ -180,7 +173,7 @@ impl Weights {
         let round = |units: f32| units + crate::simd::ROUNDER - crate::simd::ROUNDER;
         values.iter_mut().for_each(|weight| *weight = round(*weight / unit) * unit);
         let index = match self.index {
-            Index::Exact(_) => Index::Exact(kept),
+            Index::Exact(_) => Index::Exact(Numbering::new(kept)),
             Index::Hashed { bits } => Index::Hashed { bits },
         };
         Self { index, values, ..*self }
@@ -198,7 +191,7 @@ impl Weights {
         }
         let bits = if let Index::Hashed { bits } = self.index { bits } else { 0 };
         archive.put_array(&format!("{name}.header"), &[self.width as u32, bits, unit.to_bits()]);
-        archive.put_array(&format!("{name}.features"), &self.features());
+        archive.put_array(&format!("{name}.features"), self.features());
         archive.put_array(&format!("{name}.present"), &present);
         archive.put_array(&format!("{name}.units"), &units);
     }
@@ -214,15 +207,13 @@ impl Weights {
         else {
             return Err(wrong());
         };
-        let (index, rows) = match bits {
-            0 => (Index::Exact(features.iter().copied().zip(0..).collect()), features.len()),
-            _ => (Index::Hashed { bits }, 1 << bits),
+        let (rows, index) = match bits {
+            0 => (features.len(), Index::Exact(Numbering::new(features))),
+            _ => (1 << bits, Index::Hashed { bits }),
         };
         let mut weights = Self::zeros(index, width, 0);
         let (unit, length) = (f32::from_bits(unit), rows.saturating_mul(weights.stride));
-        let repeats = matches!(&weights.index, Index::Exact(known) if known.len() != rows);
         if stored_width as usize != width
-            || repeats
             || !(unit > 0.0 && unit < 1e20)
             || present.len() != length.div_ceil(64)
         {

@@ -5,7 +5,7 @@ use compact_str::CompactString;
 use super::scorer::{Batch, Scorer, WordId};
 use super::search::Parse;
 use super::{Inventory, Request, Temperatures, check_length};
-use crate::corpus::Sentence;
+use crate::corpus::{Probability, Sentence};
 use crate::infer::{Decode, Local, softmax};
 use crate::parts::Choice;
 use crate::{Result, parallel};
@@ -155,29 +155,10 @@ impl Annotator<'_> {
     }
 }
 
-/// Shows four decimals, several times faster than float formatting does.
-struct Probability(f32);
-
-impl std::fmt::Display for Probability {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let parts = (self.0.clamp(0.0, 1.0) * 10_000.0 + 0.5) as u32;
-        write!(f, "{}.{:04}", parts / 10_000, parts % 10_000)
-    }
-}
-
 /// Adds a parse's rank, probability and steps as comments.
 fn comment(sentence: &mut Sentence, parse: Parse, rank: usize) {
     if let Some(log_probability) = parse.log_probability {
-        if let Some(id) = sentence.id().map(|id| format!("{id}-k{rank}")) {
-            sentence.set_comment("sent_id", id);
-        }
-        if rank > 1 {
-            sentence
-                .comments
-                .retain(|line| !line.starts_with("# newdoc") && !line.starts_with("# newpar"));
-        }
-        sentence.set_comment("rank", rank);
-        sentence.set_comment("log_prob", format_args!("{log_probability:.4}"));
+        sentence.set_rank(rank, log_probability);
     }
     sentence.comments.extend(parse.trace.iter().map(|step| format!("# {step}")));
 }

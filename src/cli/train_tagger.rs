@@ -1,0 +1,108 @@
+//! `arcwise train tagger` and `arcwise train segmenter`.
+
+use std::path::PathBuf;
+
+use arcwise::corpus::Sentence;
+use arcwise::learn::Loss;
+use arcwise::{Column, Lexicon, Tagger, TaggerKind, TaggerTraining};
+
+use crate::input::from_one_to;
+use crate::train::TrainOptions;
+use crate::{Usage, models, progress, tag};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: TrainOptions,
+    /// The kind of model
+    #[arg(long, value_enum, default_value_t)]
+    kind: TaggerKind,
+    /// Where scores come from: sparse features or a neural encoder [default: linear]
+    #[arg(long, value_parser = ["linear", "neural"])]
+    scorer: Option<String>,
+    /// How scores are learned
+    #[arg(long, value_enum, default_value_t)]
+    loss: Loss,
+    /// Where CoNLL-U holds the labels: upos, xpos, feats, deprel or misc:KEY [default: upos, or
+    /// misc:Span for a segmenter]
+    #[arg(long, value_name = "NAME")]
+    column: Option<Column>,
+    /// Do not use the columns between the word and the label as features
+    #[arg(long)]
+    words_only: bool,
+    /// A word list or gazetteer: a word or phrase a line, and perhaps a tab and its class
+    #[arg(long, value_name = "FILE")]
+    lexicon: Vec<PathBuf>,
+    /// With --kind hmm, find this many states by Baum-Welch, and learn from no label
+    #[arg(long, value_name = "N", value_parser = from_one_to(2000))]
+    states: Option<usize>,
+    /// With --kind hmm, text for Baum-Welch: raw, CoNLL-U, or a tokenised sentence a line in *.tokens
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    unlabelled: Vec<PathBuf>,
+    /// The parser whose tokenizer splits raw unlabelled text [default: the embedded English model]
+    #[arg(long, value_name = "MODEL", requires = "unlabelled")]
+    tokenizer: Option<PathBuf>,
+    /// Fine-tune a BERT, RoBERTa or XLM-R checkpoint, from Hugging Face or a folder
+    #[arg(long, value_name = "NAME_OR_FOLDER")]
+    encoder: Option<String>,
+    /// The encoder's layers [default: 2, or the first 8 of a transformer]
+    #[arg(long, value_name = "N", value_parser = from_one_to(48))]
+    layers: Option<usize>,
+}
+
+impl Args {
+    pub fn run(self, segmenter: bool) -> anyhow::Result<()> {
+        let common = &self.common;
+        let file = common.model_file(&[&self.lexicon[..], &self.unlabelled].concat())?;
+        if self.encoder.is_some() && self.scorer.as_deref() == Some("linear") {
+            return Err(
+                Usage("--encoder needs the neural scorer, not --scorer linear".into()).into()
+            );
+        }
+        let lexicons = self.lexicon.iter().map(|path| Lexicon::load(path, common.input.encoding));
+        let mut options = TaggerTraining {
+            segmenter,
+            kind: self.kind,
+            neural: self.scorer.as_deref() == Some("neural"),
+            loss: self.loss,
+            words_only: self.words_only,
+            lexicons: lexicons.collect::<Result<_, _>>()?,
+            states: self.states,
+            unlabelled: self.read_unlabelled()?,
+            epochs: common.epochs,
+            seed: common.seed,
+            threads: common.run.threads,
+            checkpoint: common.checkpoint().filter(|_| self.encoder.is_some()),
+            encoder: self.encoder,
+            layers: self.layers,
+            column: None,
+        };
+        options.check().map_err(|error| Usage(error.to_string()))?;
+        let [train, dev] = common.read()?;
+        options.column = match train.iter().all(|sentence| sentence.column_count().is_some()) {
+            true => self.column,
+            false => tag::conllu_column(self.column, &common.input),
+        };
+        let tagger =
+            Tagger::train(&train, &dev, &options, &mut progress::training(common.run.quiet))?;
+        common.finish(file, &tagger.to_bytes()?)?;
+        Ok(options.remove_checkpoint()?)
+    }
+
+    fn read_unlabelled(&self) -> anyhow::Result<Vec<Sentence>> {
+        let (mut sentences, texts) = self.common.read_unlabelled(&self.unlabelled)?;
+        if !texts.is_empty() {
+            if self.tokenizer.is_none() && !self.common.run.quiet {
+                progress::note(crate::stream::SPLIT_AS_ENGLISH);
+            }
+            let parser = models::parser(self.tokenizer.as_deref())?;
+            for text in texts {
+                sentences.extend(parser.tokenize(&text)?);
+            }
+        }
+        if let (Some(file), true) = (self.unlabelled.first(), sentences.is_empty()) {
+            anyhow::bail!("{}: there is no sentence in this file", file.display());
+        }
+        Ok(sentences)
+    }
+}

@@ -1,0 +1,317 @@
+//! Training a tagger: checking the data and the options, and choosing the estimator.
+
+use std::path::PathBuf;
+
+use super::sentences::{read_gold, require_labels};
+use super::{Record, Scorer, Tagger};
+use crate::corpus::Sentence;
+use crate::learn::{Event, Loss, Observer, Trained};
+use crate::score::linear::LinearChain;
+use crate::score::neural::Prototype;
+use crate::tasks::tagger::{
+    BaumWelch, Column, Features, Hmm, Labeller, Labels, Learned, Lexicon, Network, Predictor,
+    Sequence, TagOptions, TaggerKind, Training, transitions,
+};
+use crate::{Error, Result};
+
+const BAUM_WELCH_STEPS: usize = 50;
+/// Beyond this many labels, a CRF's labels² steps a word are worth a warning.
+const MANY_LABELS: usize = 200;
+
+/// How to train a tagger or a segmenter. The default is a linear CRF that tags.
+#[derive(Debug, Clone, Default)]
+pub struct TaggerTraining {
+    /// Whether the labels spell spans, in IOB1, IOB2 or IOBES.
+    pub segmenter: bool,
+    /// What the scores mean.
+    pub kind: TaggerKind,
+    /// Whether a neural encoder reads the words, in place of sparse features.
+    pub neural: bool,
+    /// How scores are learned. A hidden Markov model takes only the default.
+    pub loss: Loss,
+    /// Where CoNLL-U holds the labels, if not in UPOS, or for a segmenter in MISC as `Span`.
+    pub column: Option<Column>,
+    /// Leaves out the columns between a word and its label, which are otherwise features.
+    pub words_only: bool,
+    /// Word lists and gazetteers, whose matches are features. The model keeps what it needs.
+    pub lexicons: Vec<Lexicon>,
+    /// Finds this many states of a hidden Markov model by Baum-Welch, and learns from no label.
+    pub states: Option<usize>,
+    /// Further text for Baum-Welch, which starts from the counts of the labelled sentences, or
+    /// from random `states`.
+    pub unlabelled: Vec<Sentence>,
+    /// Passes over the data, if not the number that suits its size.
+    pub epochs: Option<usize>,
+    /// The seed of all randomness.
+    pub seed: u64,
+    /// Threads to use; 0 for all cores. They do not change the result.
+    pub threads: usize,
+    /// A transformer to fine-tune, by its Hugging Face id or its folder. It implies `neural`.
+    pub encoder: Option<String>,
+    /// The encoder's layers, if not 2 for the small encoder or the first 8 of a transformer.
+    pub layers: Option<usize>,
+    /// A file to save the state of a neural training in after each epoch. The same training goes
+    /// on from there when it is started again. See [`Self::remove_checkpoint`].
+    pub checkpoint: Option<PathBuf>,
+}
+
+impl TaggerTraining {
+    fn is_neural(&self) -> bool {
+        self.neural || self.encoder.is_some()
+    }
+
+    fn place(&self) -> Column {
+        let usual = if self.segmenter { Column::Misc("Span".into()) } else { Column::Upos };
+        self.column.clone().unwrap_or(usual)
+    }
+
+    /// Removes the checkpoint, once the model is safely stored.
+    pub fn remove_checkpoint(&self) -> Result<()> {
+        let path = self.checkpoint.as_ref().filter(|path| path.exists());
+        path.map_or(Ok(()), |path| {
+            std::fs::remove_file(path).map_err(|cause| Error::io(path.display(), cause))
+        })
+    }
+
+    /// Refuses options that contradict each other.
+    pub fn check(&self) -> Result<()> {
+        let hmm = self.kind == TaggerKind::Hmm;
+        let problem = if hmm && (self.is_neural() || self.loss != Loss::default()) {
+            "a hidden Markov model is counted, so it takes no --scorer, --encoder or --loss"
+        } else if hmm && !self.lexicons.is_empty() {
+            "a hidden Markov model has no features, so it takes no --lexicon"
+        } else if !hmm && (self.states.is_some() || !self.unlabelled.is_empty()) {
+            "--states and --unlabelled are for Baum-Welch, which needs --kind hmm"
+        } else if self.segmenter && self.states.is_some() {
+            "random states spell no spans; train a tagger with --states"
+        } else if self.layers.is_some() && !self.is_neural() {
+            "--layers needs --scorer neural or --encoder"
+        } else if self.layers == Some(0) || self.epochs == Some(0) {
+            "--epochs and --layers must be at least 1"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Invalid(problem.into()))
+    }
+}
+
+impl Tagger {
+    /// Trains on sentences of CoNLL-U or column files, and keeps the epoch that is best on `dev`,
+    /// or the last if that is empty. A tag of `_` is unknown.
+    pub fn train(
+        train: &[Sentence],
+        dev: &[Sentence],
+        options: &TaggerTraining,
+        observer: Observer<'_>,
+    ) -> Result<Self> {
+        let place = options.place();
+        require_labels(if options.states.is_none() { train } else { &[] }, &place)?;
+        require_labels(dev, &place)?;
+        let reads_columns = !options.words_only && options.kind != TaggerKind::Hmm;
+        let columns = train.first().filter(|_| reads_columns).map_or(0, Sentence::further_columns);
+        let read = |sentence| {
+            let found = Sentence::further_columns(sentence);
+            if reads_columns && found != columns {
+                let message = format!(
+                    "{found} columns stand between word and label here, and {columns} in the first sentence"
+                );
+                return Err(sentence.error(
+                    Some(1),
+                    message,
+                    "give all files the same columns, or pass --words-only",
+                ));
+            }
+            read_gold(sentence, columns, &place, options.segmenter)
+        };
+        let [train, dev] =
+            [train, dev].map(|sentences| sentences.iter().map(read).collect::<Result<Vec<_>>>());
+        Self::train_sequences(&train?, &dev?, options, observer)
+    }
+
+    /// The same for sequences, which may have features of their own.
+    pub fn train_sequences(
+        train: &[Sequence<'_>],
+        dev: &[Sequence<'_>],
+        options: &TaggerTraining,
+        observer: Observer<'_>,
+    ) -> Result<Self> {
+        options.check()?;
+        let unlabelled =
+            options.unlabelled.iter().map(|sentence| super::sentences::read(sentence, 0));
+        let unlabelled = unlabelled.collect::<Result<Vec<_>>>()?;
+        let text = train.iter().chain(unlabelled.iter().filter(|_| options.states.is_some()));
+        if text.clone().all(|sequence| sequence.words.is_empty()) {
+            return Err(Error::Invalid("there is no sentence to train on".into()));
+        }
+        let (labels, gold) = match options.states {
+            Some(states) => (Labels::states(states)?, Vec::new()),
+            None => Labels::of(train, options.segmenter)?,
+        };
+        let reads_columns = !options.words_only && options.kind != TaggerKind::Hmm;
+        let columns =
+            train.first().filter(|_| reads_columns).map_or(0, |first| first.columns.len());
+        train.iter().chain(dev).try_for_each(|sequence| sequence.check(columns, labels.count()))?;
+        dev.iter()
+            .filter(|_| options.segmenter)
+            .try_for_each(|sequence| sequence.span_tags().map(drop))?;
+
+        let lesson = Lesson { train, gold: &gold, dev, labels: &labels, options };
+        lesson.report(observer)?;
+        let (scorer, strongest, epoch, held_out_scores) = if options.kind == TaggerKind::Hmm {
+            let Trained { model, epoch, scores } = lesson.count(&unlabelled, observer)?;
+            let strongest = model.strongest(&labels);
+            (Scorer::Counted(model), strongest, epoch, scores)
+        } else {
+            let Trained { model, epoch, scores } = lesson.learn(columns, observer)?;
+            let strongest = model.strongest(train, &labels, options.threads);
+            (Scorer::Learned(Box::new(model)), strongest, epoch, scores)
+        };
+        let last_columns = train.iter().filter_map(|sequence| sequence.columns[..columns].last());
+        let record = Record {
+            kind: options.kind,
+            induced: options.states.is_some(),
+            column: options.place(),
+            labels_in_columns: last_columns.flatten().any(|cell| labels.number(cell).is_some()),
+            transitions: transitions(scorer.labeller(), &labels)?,
+            labels,
+            neural: options.is_neural(),
+            loss: (options.kind != TaggerKind::Hmm).then_some(options.loss),
+            sentences: train.len() + unlabelled.len(),
+            words: train.iter().chain(&unlabelled).map(|sequence| sequence.words.len()).sum(),
+            seed: options.seed,
+            epoch,
+            held_out_scores,
+            features: strongest,
+        };
+        Ok(Self { record, scorer })
+    }
+}
+
+/// Checked data, and what to do with it.
+struct Lesson<'a> {
+    train: &'a [Sequence<'a>],
+    gold: &'a [Vec<Option<usize>>],
+    dev: &'a [Sequence<'a>],
+    labels: &'a Labels,
+    options: &'a TaggerTraining,
+}
+
+impl Lesson<'_> {
+    fn report(&self, observer: Observer<'_>) -> Result<()> {
+        let labels = self.labels.count();
+        if labels > MANY_LABELS && self.options.kind == TaggerKind::Crf {
+            let notice = format!(
+                "a CRF with {labels} labels is slow to train; --kind autoregressive is much faster"
+            );
+            Event::Notice(notice).send(observer)?;
+        }
+        let unknown = self.gold.iter().flatten().filter(|label| label.is_none()).count();
+        if unknown > 0 {
+            Event::Notice(format!("{unknown} words have no label, and serve only as context"))
+                .send(observer)?;
+        }
+        Ok(())
+    }
+
+    /// A model's score on `gold`, if that has any label.
+    fn evaluate(
+        &self,
+        labeller: &dyn Labeller,
+        gold: &[Sequence<'_>],
+    ) -> Result<Vec<(&'static str, f64)>> {
+        if gold.iter().flat_map(|sequence| &sequence.labels).all(|label| label.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let TaggerTraining { kind, threads, segmenter, states, .. } = *self.options;
+        let predictor = Predictor { labeller, labels: self.labels, kind };
+        let scores = predictor.evaluate(
+            gold,
+            &TagOptions { threads, ..TagOptions::default() },
+            states.is_some(),
+        )?;
+        let name = match (segmenter, states) {
+            (true, _) => "F1",
+            (_, Some(_)) => "many-to-one",
+            (_, None) => "accuracy",
+        };
+        Ok(vec![(name, scores.overall().f1())])
+    }
+
+    fn learn(&self, columns: usize, observer: Observer<'_>) -> Result<Trained<Learned>> {
+        let TaggerTraining { kind, loss, epochs, seed, threads, layers, .. } = *self.options;
+        let forms = || self.train.iter().flat_map(|sequence| sequence.words.iter().copied());
+        let prototype = match &self.options.encoder {
+            Some(name) => Prototype::Pretrained { name, layers: layers.unwrap_or(8) },
+            None => Prototype::Recurrent { layers: layers.unwrap_or(2) },
+        };
+        let labels = self.labels.count();
+        let network =
+            self.options.is_neural().then(|| Network::new(prototype, forms(), labels, seed));
+        let network = network.transpose()?;
+        let mut features =
+            Features::new(network.is_none() && forms().any(|form| !form.is_empty()), columns)?;
+        self.options.lexicons.iter().for_each(|lexicon| features.add_lexicon(lexicon));
+        let weights = Learned::empty_weights(forms().count(), labels);
+        let start = Learned {
+            kind,
+            features,
+            linear: LinearChain { weights, legal: self.labels.legal() },
+            network,
+        };
+        Event::Stage(if self.options.segmenter { "segmenter" } else { "tagger" }).send(observer)?;
+        let evaluate = &|model: &Learned| self.evaluate(model, self.dev);
+        let outside = self.labels.scheme.and(self.labels.number("O"));
+        Training { loss, epochs, seed, threads, outside, evaluate }
+            .run(start, self.train, self.gold, observer)
+    }
+
+    fn count(&self, unlabelled: &[Sequence<'_>], observer: Observer<'_>) -> Result<Trained<Hmm>> {
+        let TaggerTraining { states, epochs, seed, threads, .. } = *self.options;
+        let text = self.train.iter().filter(|_| states.is_some()).chain(unlabelled);
+        let text: Vec<_> =
+            text.map(|sequence| &sequence.words[..]).filter(|words| !words.is_empty()).collect();
+        let mut report = |model, gold, what: &str| {
+            let scores = self.evaluate(&model, gold)?;
+            for (name, score) in &scores {
+                Event::Notice(format!("{name} {score:.2} {what}")).send(observer)?;
+            }
+            let scores = scores.into_iter().map(|(name, score)| (name.into(), score)).collect();
+            Ok::<_, Error>(Trained { model, epoch: 0, scores })
+        };
+        let start = match states {
+            Some(states) => report(Hmm::random(&text, states, seed), &[][..], "")?,
+            None => {
+                let labelled = self
+                    .train
+                    .iter()
+                    .zip(self.gold)
+                    .map(|(sequence, gold)| (&sequence.words[..], &gold[..]));
+                let hmm = Hmm::count(labelled, self.labels.count(), self.labels.legal().as_ref());
+                report(hmm, self.dev, "on dev, from counts")?
+            }
+        };
+        if text.is_empty() {
+            return Ok(start);
+        }
+        let learner =
+            BaumWelch { hmm: start.model.clone(), evaluate: &|hmm| self.evaluate(hmm, self.dev) };
+        let trained = learner.run(&text, epochs.unwrap_or(BAUM_WELCH_STEPS), threads, observer)?;
+        if start
+            .scores
+            .first()
+            .zip(trained.scores.first())
+            .is_some_and(|(before, after)| before.1 > after.1)
+        {
+            Event::Notice("no step of Baum-Welch did better on dev, so the counts are kept".into())
+                .send(observer)?;
+            return Ok(start);
+        }
+        for (name, score) in
+            self.evaluate(&trained.model, if states.is_some() { self.train } else { &[] })?
+        {
+            Event::Notice(format!("{name} {score:.2} on the labels of the training data"))
+                .send(observer)?;
+        }
+        Ok(trained)
+    }
+}

@@ -18,6 +18,7 @@ mod tasks;
 pub use ndarray;
 
 pub use error::{DataError, Error, Result, inert};
+pub use model::{CompareOptions, Comparison, ComparisonExample, ComparisonRow, RowScores};
 pub use model::{Info, Model, Parser, ParserData, Tagger, TaggerTraining};
 pub use tasks::parser::{Decoder, ParseOptions, ParserTraining};
 pub use tasks::tagger::{

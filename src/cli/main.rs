@@ -1,5 +1,6 @@
 //! The `arcwise` command: one file for each subcommand, over a little shared plumbing.
 
+mod compare;
 mod completions;
 mod eval;
 mod info;
@@ -44,6 +45,7 @@ enum Command {
     Segment(tag::SegmentArgs),
     #[command(subcommand)]
     Train(train::Command),
+    Compare(compare::Args),
     Show(show::Args),
     Path(path::Args),
     Eval(eval::Args),
@@ -58,6 +60,7 @@ impl Command {
             Self::Tag(args) => args.run(),
             Self::Segment(args) => args.run(),
             Self::Train(command) => command.run(),
+            Self::Compare(args) => args.run(),
             Self::Show(args) => args.run(),
             Self::Path(args) => args.run(),
             Self::Eval(args) => args.run(),

@@ -16,7 +16,7 @@ pub enum Breakdown {
 
 impl Breakdown {
     /// The rank and the name of the group of the arc into `sentence.words[position]`.
-    pub(super) fn group(
+    pub(crate) fn group(
         self,
         sentence: &Sentence,
         position: usize,

@@ -19,7 +19,7 @@ pub struct Counts {
 }
 
 /// Divides before it scales, as the official scorers do, so that rounding agrees with theirs.
-pub(super) fn per_cent(part: usize, whole: usize) -> f64 {
+pub(crate) fn per_cent(part: usize, whole: usize) -> f64 {
     if whole == 0 { 0.0 } else { 100.0 * (part as f64 / whole as f64) }
 }
 

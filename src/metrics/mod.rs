@@ -11,6 +11,7 @@ mod parses;
 pub use bootstrap::{Significance, paired_bootstrap};
 pub use breakdown::Breakdown;
 pub use counts::Counts;
+pub(crate) use counts::per_cent;
 pub use labels::{ColumnScores, LabelScores};
 pub use metric::Metric;
 pub use parses::{ParseScores, ParseSettings};

@@ -1,5 +1,6 @@
 //! The models that users load, train and call.
 
+mod compare;
 mod distill;
 mod file;
 mod info;
@@ -9,6 +10,7 @@ mod tagger;
 
 use std::path::Path;
 
+pub use compare::{CompareOptions, Comparison, ComparisonExample, ComparisonRow, RowScores};
 pub use info::Info;
 pub use parser::Parser;
 pub use parser_training::ParserData;

@@ -66,6 +66,25 @@ impl Heads {
         cycles
     }
 
+    /// The dependents whose arcs are not projective: they pass over a word that their head does
+    /// not dominate.
+    pub fn crossing(&self) -> Vec<usize> {
+        let head_of = |word: &usize| self.get(word.checked_sub(1)?).copied();
+        // A walk upwards that is longer than the sentence has entered a cycle.
+        let dominates = |ancestor: usize, word: usize| {
+            let mut above = std::iter::successors(Some(word), head_of).take(self.len() + 1);
+            above.any(|word| word == ancestor)
+        };
+        // If any word under an arc is not dominated, one of them has its head outside the arc.
+        let crosses = |&(dependent, head): &(usize, usize)| {
+            let (left, right) = (dependent.min(head), dependent.max(head));
+            let leaves = |word: usize| !(left..=right).contains(&self[word - 1]);
+            head <= self.len()
+                && (left + 1..right).any(|word| leaves(word) && !dominates(head, word))
+        };
+        self.arcs().filter(crosses).map(|(dependent, _)| dependent).collect()
+    }
+
     /// What keeps these heads from being a tree with one root, if anything does.
     pub fn defect(&self) -> Option<Defect> {
         if let Some((word, _)) = self.arcs().find(|&(_, head)| head > self.len()) {
@@ -103,24 +122,6 @@ impl Deref for Heads {
 pub struct Tree(Heads);
 
 impl Tree {
-    /// The dependents whose arcs are not projective: they pass over a word that their head does
-    /// not dominate.
-    pub fn crossing(&self) -> Vec<usize> {
-        let dominates = |ancestor: usize, mut word: usize| {
-            while word != ancestor && word != 0 {
-                word = self[word - 1];
-            }
-            word == ancestor
-        };
-        // If any word under an arc is not dominated, one of them has its head outside the arc.
-        let crosses = |&(dependent, head): &(usize, usize)| {
-            let (left, right) = (dependent.min(head), dependent.max(head));
-            let leaves = |word: usize| !(left..=right).contains(&self[word - 1]);
-            (left + 1..right).any(|word| leaves(word) && !dominates(head, word))
-        };
-        self.arcs().filter(crosses).map(|(dependent, _)| dependent).collect()
-    }
-
     /// The projective tree made by moving the shortest crossing arc up to its head's head until
     /// none is left (Nivre and Nilsson 2005).
     pub fn lifted(&self) -> Tree {

@@ -52,6 +52,8 @@ pub struct Document {
     format: Format,
     /// What must come before the first drawing, until it has been handed out.
     opening: String,
+    /// What a page says before the first drawing with a mistake in it.
+    legend: Option<&'static str>,
     sheet: svg::Sheet,
 }
 
@@ -63,7 +65,7 @@ impl Document {
             Format::Tikz => tikz::OPENING.into(),
             _ => String::new(),
         };
-        Self { format, opening, sheet: svg::Sheet::default() }
+        Self { format, opening, legend: Some(html::LEGEND), sheet: svg::Sheet::default() }
     }
 
     /// Adds a drawing, and returns the text that is ready.
@@ -71,7 +73,11 @@ impl Document {
     pub fn add(&mut self, drawing: &Drawing) -> String {
         let text = match self.format {
             Format::Terminal { colour } => terminal::draw(drawing, colour),
-            Format::Html => html::figure(drawing).into_string() + "\n",
+            Format::Html => {
+                let legend = self.legend.take_if(|_| !drawing.corrections.is_empty());
+                let legend = maud::html! { @if let Some(legend) = legend { p.note { (legend) } } };
+                legend.0 + &html::figure(drawing).0 + "\n"
+            }
             Format::Tikz => tikz::draw(drawing),
             Format::Dot => dot::draw(drawing),
             Format::Svg => {

@@ -11,7 +11,8 @@ use crate::parts::{Defect, Heads};
 /// A head less probable than this has its probability written beside the relation.
 const SURE: f32 = 0.95;
 /// The keys under which treebanks and tools keep span tags in MISC.
-const SPAN_KEYS: [&str; 3] = ["NE", "NER", "ner"];
+const SPAN_KEYS: [&str; 4] = ["Span", "NE", "NER", "ner"];
+pub(super) const WRONG: Colour = Colour([0xd5, 0x3e, 0x00]);
 
 /// A sentence made ready to draw: its words, tags, arcs and entities.
 #[derive(Debug, Clone)]
@@ -30,6 +31,7 @@ pub(super) struct Node {
     pub form: String,
     /// Empty if the word has none.
     pub tag: String,
+    pub tag_is_wrong: bool,
 }
 
 /// Words count from 1, and head 0 is the root.
@@ -86,7 +88,8 @@ impl Drawing {
         let node = |word: &Word| {
             let label = Some(&word.label).filter(|_| entities.is_none());
             let tag = label.into_iter().chain([&word.upos]).find(|tag| **tag != "_");
-            Node { form: shown(&word.form), tag: tag.map(|tag| shown(tag)).unwrap_or_default() }
+            let tag = tag.map(|tag| shown(tag)).unwrap_or_default();
+            Node { form: shown(&word.form), tag, tag_is_wrong: false }
         };
         Ok(Self {
             id: sentence.id().map(shown),
@@ -124,6 +127,15 @@ impl Drawing {
         Ok(drawing)
     }
 
+    /// The labels of `sentence` without its arcs, with the tags that differ from gold marked.
+    pub(super) fn labels_against(sentence: &Sentence, gold: &Sentence) -> Result<Self> {
+        let mut drawing = Self { arcs: Vec::new(), ..Self::new(sentence)? };
+        for (node, right) in drawing.nodes.iter_mut().zip(Self::new(gold)?.nodes) {
+            node.tag_is_wrong = node.tag != right.tag;
+        }
+        Ok(drawing)
+    }
+
     /// A whole document that holds just this drawing.
     pub fn render(&self, format: Format) -> String {
         let mut document = Document::new(format);
@@ -133,6 +145,11 @@ impl Drawing {
     /// The sentence's id, if it has one, and its text.
     pub(super) fn title(&self) -> String {
         self.id.as_ref().map_or_else(|| self.text.clone(), |id| format!("{id}: {}", self.text))
+    }
+
+    /// Whether there is nothing to show but words and entities.
+    pub(super) fn is_running_text(&self) -> bool {
+        self.arcs.is_empty() && !self.is_tagged()
     }
 
     pub(super) fn is_tagged(&self) -> bool {
@@ -174,12 +191,11 @@ impl Arc {
     pub fn colours(&self) -> (Colour, Colour) {
         const INK: Colour = Colour([0x26, 0x2b, 0x33]);
         const CYCLE: Colour = Colour([0x8e, 0x3b, 0xb8]);
-        const WRONG: Colour = Colour([0xd5, 0x3e, 0x00]);
         const GOLD: Colour = Colour([0x00, 0x72, 0xb2]);
         let plain = if self.in_cycle { CYCLE } else { INK };
         let (line, label) = match self.verdict {
             Verdict::Plain => (plain, plain),
-            Verdict::WrongHead => (WRONG, WRONG),
+            Verdict::WrongHead => (if self.in_cycle { CYCLE } else { WRONG }, WRONG),
             Verdict::WrongRelation => (plain, WRONG),
             Verdict::Gold => (GOLD, GOLD),
         };

@@ -21,20 +21,34 @@ pub fn opening(title: &str) -> String {
 
 pub const CLOSING: &str = "</body></html>\n";
 
-/// A drawing with its caption. Entities without a tree are marked in running text, which wraps.
+/// What the colours of a drawing against gold mean.
+pub const LEGEND: &str = "Dashed: a wrong head. An orange label on a solid arc: a wrong relation. \
+    Blue, below the words: the gold arc. Purple: an arc of a cycle.";
+
+/// A drawing with its caption; running text needs none.
 pub fn figure(drawing: &Drawing) -> Markup {
-    let id = html! { @if let Some(id) = &drawing.id { span.id { (id) } " " } };
-    if drawing.arcs.is_empty() && !drawing.is_tagged() {
-        return html! { p.text dir="auto" { (id) (running_text(drawing)) } };
+    html! {
+        @if drawing.is_running_text() { p.text dir="auto" { (id(drawing)) (running_text(drawing)) } }
+        @else { figure { (caption(drawing)) (picture(drawing)) } }
+    }
+}
+
+pub fn caption(drawing: &Drawing) -> Markup {
+    html! { figcaption { (id(drawing)) bdi { (drawing.text) } } }
+}
+
+/// A drawing alone. Entities without a tree are marked in running text, which wraps.
+pub fn picture(drawing: &Drawing) -> Markup {
+    if drawing.is_running_text() {
+        return html! { p.text dir="auto" { (running_text(drawing)) } };
     }
     let mut sheet = svg::Sheet::default();
     sheet.add(drawing);
-    html! {
-        figure {
-            figcaption { (id) bdi { (drawing.text) } }
-            div.scroll { (sheet.finish()) }
-        }
-    }
+    html! { div.scroll { (sheet.finish()) } }
+}
+
+fn id(drawing: &Drawing) -> Markup {
+    html! { @if let Some(id) = &drawing.id { span.id { (id) } " " } }
 }
 
 fn running_text(drawing: &Drawing) -> Markup {

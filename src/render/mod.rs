@@ -19,9 +19,12 @@ mod dot;
 mod drawing;
 mod html;
 mod layout;
+mod plot;
+mod report;
 mod svg;
 mod terminal;
 mod tikz;
 
 pub use document::{Document, Format};
 pub use drawing::Drawing;
+pub use report::Report;

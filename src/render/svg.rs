@@ -6,10 +6,11 @@
 use maud::{Markup, PreEscaped, html};
 use unicode_width::UnicodeWidthChar;
 
-use super::drawing::{Drawing, Verdict};
+use super::drawing::{Colour, Drawing, Verdict, WRONG};
 use super::layout::{self, Placed};
 
 pub const FONTS: &str = "Helvetica, Arial, 'Liberation Sans', sans-serif";
+const GREY: Colour = Colour([0x66, 0x70, 0x80]);
 const WORD_SIZE: f32 = 16.0;
 const LABEL_SIZE: f32 = 11.5;
 const TAG_SIZE: f32 = 10.5;
@@ -59,14 +60,14 @@ impl Sheet {
             @for (node, column) in drawing.nodes.iter().zip(&columns) {
                 text x=(column.middle) y=(word_line) font-size=(WORD_SIZE) { (node.form) }
                 @if !node.tag.is_empty() {
-                    text x=(column.middle) y=(tag_line) font-size=(TAG_SIZE) fill="#667080" {
-                        (node.tag)
-                    }
+                    text x=(column.middle) y=(tag_line) font-size=(TAG_SIZE)
+                        fill=(if node.tag_is_wrong { WRONG } else { GREY })
+                        font-weight=[node.tag_is_wrong.then_some("bold")] { (node.tag) }
                 }
             }
             // Labels come last, so that no line runs over one.
             @for arc in &arcs { (arc.line()) }
-            @for arc in &arcs { (arc.label()) }
+            @for arc in &arcs { (arc.label(&arcs)) }
         } };
         self.body.push_str(&picture.0);
         self.body.push('\n');
@@ -177,6 +178,8 @@ impl<'a> Route<'a> {
     fn line(&self) -> Markup {
         let Self { from, to, base, peak, away, .. } = *self;
         let arc = self.placed.arc;
+        // A loop is narrower than its label, so it turns short of it.
+        let peak = if arc.head == arc.dependent { peak - away * 7.5 } else { peak };
         let (bend, tip) = (peak - away * CORNER, base + away * 5.0);
         let turn = ((to - from) / 2.0).clamp(-CORNER, CORNER);
         let path = if arc.head == 0 {
@@ -195,10 +198,26 @@ impl<'a> Route<'a> {
         }
     }
 
-    fn label(&self) -> Markup {
+    /// Where a label goes: between the legs of other arcs, so that it hides no crossing.
+    fn label_middle(&self, width: f32, others: &[Self]) -> f32 {
+        let (left, right) = (self.from.min(self.to), self.from.max(self.to));
+        let higher = others
+            .iter()
+            .filter(|other| other.away == self.away && other.placed.level > self.placed.level);
+        let legs = higher.flat_map(|other| [other.from, other.to]);
+        let mut stops: Vec<f32> = legs.filter(|leg| (left..right).contains(leg)).collect();
+        stops.extend([left, right]);
+        stops.sort_by(f32::total_cmp);
+        let roomy = stops.array_windows().filter(|[from, to]| to - from >= width + CORNER);
+        let widest = roomy.max_by(|[a, b], [c, d]| (b - a).total_cmp(&(d - c)));
+        widest.map_or((left + right) / 2.0, |[from, to]| (from + to) / 2.0)
+    }
+
+    fn label(&self, others: &[Self]) -> Markup {
         let arc = self.placed.arc;
         let (caption, (_, colour)) = (arc.caption(), arc.colours());
-        let (middle, width) = ((self.from + self.to) / 2.0, text_width(&caption, LABEL_SIZE) + 4.0);
+        let width = text_width(&caption, LABEL_SIZE) + 4.0;
+        let middle = self.label_middle(width, others);
         let slant = (arc.verdict == Verdict::WrongRelation).then_some("italic");
         html! {
             rect x=(middle - width / 2.0) y=(self.peak - 7.0) width=(width) height="14" fill="#fff" {}

@@ -21,7 +21,7 @@ pub fn draw(drawing: &Drawing, colour: bool) -> String {
         true => format!("\x1b[{style}m{text}\x1b[0m"),
         false => text.to_owned(),
     };
-    if drawing.arcs.is_empty() && !drawing.is_tagged() {
+    if drawing.is_running_text() {
         let mut words: Vec<String> = drawing.nodes.iter().map(|node| node.form.clone()).collect();
         for entity in &drawing.entities {
             words[entity.words.start].insert_str(0, &paint(CYAN, "["));

@@ -1,4 +1,5 @@
 //! Tests of the public library and the command, in one binary so that they link once.
+mod compare;
 mod drawing;
 mod fetch;
 mod laws;

@@ -12,8 +12,14 @@ pub fn parser(name: Option<&Path>) -> anyhow::Result<Parser> {
     file(name).map_or_else(embedded, |path| Ok(Parser::load(path)?))
 }
 
-pub fn tagger(name: Option<&Path>, _column: Option<&Column>) -> anyhow::Result<Tagger> {
-    Ok(Tagger::load(name.ok_or_else(|| crate::Usage("name a tagger with --model".into()))?)?)
+/// A tagger or a segmenter, or a parser's tagger for `column`.
+pub fn tagger(name: Option<&Path>, column: Option<&Column>) -> anyhow::Result<Tagger> {
+    match any(name)? {
+        Model::Tagger(tagger) => Ok(tagger),
+        Model::Parser(parser) => {
+            Ok(Tagger::from_parser(parser, column.cloned().unwrap_or_default())?)
+        }
+    }
 }
 
 /// The name `english` stands for the embedded model, unless a file has it.

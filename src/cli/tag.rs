@@ -138,7 +138,12 @@ impl Common {
             if from == Format::Columns { OutputFormat::Columns } else { OutputFormat::Conllu }
         };
         stream.run(
-            Job { otherwise: Format::Columns, to, copies: k_best.unwrap_or(1), tokenizer: None },
+            Job {
+                otherwise: Format::Columns,
+                to,
+                copies: k_best.unwrap_or(1),
+                tokenizer: tagger.tokenizer(),
+            },
             tag,
         )?;
         if kept > 0 && !tagger.is_segmenter() && !stream.run.quiet {

@@ -4,6 +4,7 @@ mod drawing;
 mod fetch;
 mod laws;
 mod paths;
+mod tag_commands;
 mod tagging;
 mod transitions;
 mod trees;

@@ -276,3 +276,22 @@ fn linear_models_reach_their_accuracy_on_real_data() {
         );
     }
 }
+
+#[test]
+fn an_interrupted_neural_training_ends_as_it_would_have() {
+    let (sentences, folder) = (entities(), tempfile::tempdir().unwrap());
+    let plain = TaggerTraining { neural: true, epochs: Some(3), ..segmenter(TaggerKind::Crf) };
+    let options = TaggerTraining { checkpoint: Some(folder.path().join("state")), ..plain.clone() };
+    let run = |stop: bool, sentences: &[Sentence]| {
+        let mut epochs = 0;
+        let tagger = Tagger::train(sentences, &sentences[..5], &options, &mut |event| {
+            epochs += usize::from(matches!(event, arcwise::learn::Event::Epoch { .. }));
+            if stop && epochs == 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        tagger.and_then(|tagger| Ok((epochs, tagger.to_bytes()?)))
+    };
+    assert!(matches!(run(true, &sentences), Err(Error::Interrupted)));
+    assert!(matches!(run(false, &sentences[1..]), Err(Error::Model(_))));
+    let whole = train(&sentences, &sentences[..5], &plain).to_bytes().unwrap();
+    assert!(run(false, &sentences).unwrap() == (2, whole));
+}

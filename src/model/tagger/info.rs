@@ -9,6 +9,7 @@ impl Tagger {
         let record = &self.record;
         let ((scorer, weights), lexicons) = match &self.scorer {
             Scorer::Counted(hmm) => (("counts".into(), hmm.size()), &[][..]),
+            Scorer::Parser(tags, _) => (tags.parser.describe_scorer(), &[][..]),
             Scorer::Learned(learned) => (learned.describe(), learned.features.lexicons()),
         };
         Info::new(if self.is_segmenter() { "segmenter" } else { "tagger" })

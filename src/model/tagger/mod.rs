@@ -5,20 +5,23 @@ mod sentences;
 mod training;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 pub use training::TaggerTraining;
 
-use super::file;
+use super::{Model, Parser, file};
 use crate::archive::{Archive, damaged};
-use crate::corpus::{Output, Span};
+use crate::corpus::{Output, Span, Tokenize};
 use crate::learn::Loss;
 use crate::parts::Chain;
+use crate::tasks::parser::ParserTags;
 use crate::tasks::tagger::{
-    Column, Hmm, Labeller, Labels, Learned, Network, Prediction, Predictor, Scores, Sequence,
-    TagDecoder, TagOptions, TaggerKind, Weight,
+    Column, Hmm, Labeller, Labels, Learned, Prediction, Predictor, Sequence, TagDecoder,
+    TagOptions, TaggerKind, Weight, transitions,
 };
-use crate::{Error, Result, parallel};
+use crate::tasks::tokenizer::Tokenizer;
+use crate::{Error, Result};
 
 /// A model that labels each word: a tagger, or a segmenter whose labels spell spans.
 ///
@@ -42,6 +45,7 @@ pub struct Tagger {
 enum Scorer {
     Counted(Hmm),
     Learned(Box<Learned>),
+    Parser(Box<ParserTags>, Option<Arc<Tokenizer>>),
 }
 
 impl Scorer {
@@ -49,12 +53,13 @@ impl Scorer {
         match self {
             Self::Counted(hmm) => hmm,
             Self::Learned(learned) => &**learned,
+            Self::Parser(tags, _) => &**tags,
         }
     }
 }
 
 /// All of a model but its weights.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Record {
     kind: TaggerKind,
     labels: Labels,
@@ -76,24 +81,49 @@ struct Record {
 }
 
 impl Tagger {
-    /// Reads a model file.
+    /// The UPOS tagger of the English model that is built into the library.
+    #[cfg(feature = "english")]
+    pub fn english() -> Result<Self> {
+        Self::from_parser(Parser::english()?, Column::Upos)
+    }
+
+    /// Reads a model file. That of a parser gives its UPOS tagger.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         file::load(path.as_ref(), Self::from_bytes)
     }
 
     /// Reads the bytes of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let archive = Archive::from_bytes(bytes)?;
-        match archive.json::<String>("kind")?.as_str() {
-            "tagger" => Self::from_archive(&archive),
-            _ => Err(Error::Model(
-                "this is a parser's model, not a tagger's or a segmenter's".into(),
-            )),
+        match Model::from_bytes(bytes)? {
+            Model::Tagger(tagger) => Ok(tagger),
+            Model::Parser(parser) => Self::from_parser(parser, Column::Upos),
         }
+    }
+
+    /// A parser's tagger for UPOS, XPOS or FEATS. Only the first gives probabilities.
+    pub fn from_parser(parser: Parser, column: Column) -> Result<Self> {
+        let tags = ParserTags::new(parser.words, column.clone())?;
+        let trained = &tags.parser.record;
+        let transitions = transitions(&tags, &tags.labels)?;
+        let record = Record {
+            kind: if transitions.is_empty() { TaggerKind::Local } else { TaggerKind::Crf },
+            labels: tags.labels.clone(),
+            column,
+            sentences: trained.sentences,
+            words: trained.words,
+            seed: trained.seed,
+            epoch: trained.epoch,
+            transitions,
+            ..Record::default()
+        };
+        Ok(Self { record, scorer: Scorer::Parser(Box::new(tags), parser.tokenizer) })
     }
 
     pub(super) fn from_archive(archive: &Archive<'_>) -> Result<Self> {
         let record: Record = archive.json("tagger")?;
+        if archive.contains("parser") {
+            return Self::from_parser(Parser::from_archive(archive)?, record.column);
+        }
         let Record { kind, labels, neural, .. } = &record;
         if !labels.are_sound() {
             return Err(damaged("its labels are malformed"));
@@ -101,9 +131,7 @@ impl Tagger {
         let scorer = if *kind == TaggerKind::Hmm {
             Scorer::Counted(Hmm::load(archive, labels.count())?)
         } else {
-            let network = neural.then(|| Network::load(archive, labels.count())).transpose()?;
-            let linear = Learned::load(archive, "linear", *kind, labels.count(), labels.legal())?;
-            Scorer::Learned(Box::new(Learned { network, ..linear }))
+            Scorer::Learned(Box::new(Learned::load(archive, *kind, labels, *neural)?))
         };
         Ok(Self { record, scorer })
     }
@@ -115,7 +143,11 @@ impl Tagger {
         archive.put_json("tagger", &self.record)?;
         match &self.scorer {
             Scorer::Counted(hmm) => hmm.save(&mut archive)?,
-            Scorer::Learned(learned) => learned.save(&mut archive, "linear")?,
+            Scorer::Learned(learned) => learned.save(&mut archive)?,
+            Scorer::Parser(tags, tokenizer) => {
+                tags.parser.save(&mut archive)?;
+                tokenizer.iter().try_for_each(|tokenizer| tokenizer.save(&mut archive))?;
+            }
         }
         archive.to_bytes()
     }
@@ -138,6 +170,12 @@ impl Tagger {
     /// Where it writes its labels in CoNLL-U, unless [`TagOptions::column`] says otherwise.
     pub fn column(&self) -> &Column {
         &self.record.column
+    }
+
+    /// The tokenizer of the parser that it came from, if it did.
+    pub fn tokenizer(&self) -> Option<Arc<dyn Tokenize>> {
+        let Scorer::Parser(_, tokenizer) = &self.scorer else { return None };
+        Some(tokenizer.clone()?)
     }
 
     /// Its labels, in the order of their numbers. A segmenter's are in IOB2.
@@ -185,12 +223,7 @@ impl Tagger {
         options: &TagOptions,
     ) -> Result<Vec<Prediction>> {
         sequences.iter().try_for_each(|sequence| self.check(sequence))?;
-        Ok(self
-            .predictor()
-            .predict(sequences, options, None, false)?
-            .into_iter()
-            .flatten()
-            .collect())
+        Ok(self.ranked(sequences, options, None, false)?.into_iter().flatten().collect())
     }
 
     /// The `k` best labellings of each sequence, best first, or as many as there are.
@@ -201,28 +234,43 @@ impl Tagger {
         options: &TagOptions,
     ) -> Result<Vec<Vec<Prediction>>> {
         sequences.iter().try_for_each(|sequence| self.check(sequence))?;
-        self.predictor().predict(sequences, options, Some(k), false)
+        self.ranked(sequences, options, Some(k), false)
     }
 
     /// The scores of a sequence's parts, for any algorithm of [`infer`](crate::infer): marginals,
     /// sampling, entropy or decoding under a mask. A hidden Markov model's log Z is log p(words).
     pub fn scores(&self, sequence: &Sequence<'_>) -> Result<(Chain, Vec<f32>)> {
         self.check(sequence)?;
+        self.require_scores()?;
         if self.record.kind == TaggerKind::Autoregressive {
             return Err(Error::Invalid(
                 "an autoregressive model's scores are not a chain's".into(),
             ));
         }
-        let results = parallel::map(1, [sequence], |sequence| {
-            let mut values = Vec::new();
-            let take = &mut |_, scores: &mut Scores<'_>| {
-                values = std::mem::take(&mut scores.values);
-                Ok(())
-            };
-            self.scorer.labeller().score(&[sequence], take).map(|()| values)
-        });
-        let values = results.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let values = self.scorer.labeller().scores(sequence)?;
         Ok((Chain::new(sequence.words.len(), self.record.labels.count()), values))
+    }
+
+    fn ranked(
+        &self,
+        sequences: &[Sequence<'_>],
+        options: &TagOptions,
+        k_best: Option<usize>,
+        keep: bool,
+    ) -> Result<Vec<Vec<Prediction>>> {
+        if options.confidence || k_best.is_some() {
+            self.require_scores()?;
+        }
+        self.predictor().predict(sequences, options, k_best, keep)
+    }
+
+    fn require_scores(&self) -> Result<()> {
+        if matches!(self.scorer, Scorer::Parser(..)) && self.record.column != Column::Upos {
+            return Err(Error::Invalid(
+                "a parser's model gives probabilities and k-best lists for upos only".into(),
+            ));
+        }
+        Ok(())
     }
 
     fn check(&self, sequence: &Sequence<'_>) -> Result<()> {
@@ -231,7 +279,7 @@ impl Tagger {
 
     fn further_columns(&self) -> usize {
         match &self.scorer {
-            Scorer::Counted(_) => 0,
+            Scorer::Counted(_) | Scorer::Parser(..) => 0,
             Scorer::Learned(learned) => learned.features.columns(),
         }
     }

@@ -123,7 +123,7 @@ impl Tagger {
             let given = sentence.words.iter().take_while(|_| keeps(column));
             sequences.push(sequence.labelled(given.map(|word| column.get(word).unwrap_or(""))));
         }
-        let predictions = self.predictor().predict(&sequences, options, k_best, true)?;
+        let predictions = self.ranked(&sequences, options, k_best, true)?;
         let annotate = |(sentence, ranked): (&mut Sentence, Vec<Prediction>)| {
             let (column, mut others) = (column(sentence), Vec::new());
             others.resize_with(ranked.len().saturating_sub(1), || sentence.clone());

@@ -157,14 +157,17 @@ impl Tagger {
 
         let lesson = Lesson { train, gold: &gold, dev, labels: &labels, options };
         lesson.report(observer)?;
-        let (scorer, strongest, epoch, held_out_scores) = if options.kind == TaggerKind::Hmm {
+        let (scorer, transitions, features, epoch, held_out_scores) = if options.kind
+            == TaggerKind::Hmm
+        {
             let Trained { model, epoch, scores } = lesson.count(&unlabelled, observer)?;
-            let strongest = model.strongest(&labels);
-            (Scorer::Counted(model), strongest, epoch, scores)
+            let (transitions, features) = (transitions(&model, &labels)?, model.strongest(&labels));
+            (Scorer::Counted(model), transitions, features, epoch, scores)
         } else {
             let Trained { model, epoch, scores } = lesson.learn(columns, observer)?;
-            let strongest = model.strongest(train, &labels, options.threads);
-            (Scorer::Learned(Box::new(model)), strongest, epoch, scores)
+            let features = model.strongest(train, &labels, options.threads);
+            let transitions = transitions(&model, &labels)?;
+            (Scorer::Learned(Box::new(model)), transitions, features, epoch, scores)
         };
         let last_columns = train.iter().filter_map(|sequence| sequence.columns[..columns].last());
         let record = Record {
@@ -172,7 +175,7 @@ impl Tagger {
             induced: options.states.is_some(),
             column: options.place(),
             labels_in_columns: last_columns.flatten().any(|cell| labels.number(cell).is_some()),
-            transitions: transitions(scorer.labeller(), &labels)?,
+            transitions,
             labels,
             neural: options.is_neural(),
             loss: (options.kind != TaggerKind::Hmm).then_some(options.loss),
@@ -181,7 +184,7 @@ impl Tagger {
             seed: options.seed,
             epoch,
             held_out_scores,
-            features: strongest,
+            features,
         };
         Ok(Self { record, scorer })
     }
@@ -260,8 +263,8 @@ impl Lesson<'_> {
         };
         Event::Stage(if self.options.segmenter { "segmenter" } else { "tagger" }).send(observer)?;
         let evaluate = &|model: &Learned| self.evaluate(model, self.dev);
-        let outside = self.labels.scheme.and(self.labels.number("O"));
-        Training { loss, epochs, seed, threads, outside, evaluate }
+        let (labels, checkpoint) = (self.labels, self.options.checkpoint.as_deref());
+        Training { loss, epochs, seed, threads, labels, checkpoint, evaluate }
             .run(start, self.train, self.gold, observer)
     }
 

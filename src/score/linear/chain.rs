@@ -11,7 +11,7 @@ use crate::learn::{Gold, Learner, Loss, Schedule, Step};
 use crate::parts::{Chain, Choice, Mask, Parts};
 
 /// The features at each position of a sequence.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Hash)]
 pub struct FeatureRows<F = (u64, f32)> {
     features: Vec<F>,
     ends: Vec<u32>,
@@ -112,7 +112,7 @@ impl LinearChain {
 }
 
 /// A training sequence, made by [`ChainLearner::example`].
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub struct ChainExample {
     features: FeatureRows<Row>,
     /// The label at each position, where it is known.

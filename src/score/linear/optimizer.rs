@@ -8,6 +8,8 @@
 use std::array::from_fn;
 
 use super::{Gradient, Row, Weights, in_blocks};
+use crate::Result;
+use crate::archive::{Archive, damaged};
 use crate::learn::{Loss, Step};
 
 /// How weights are learned.
@@ -109,6 +111,29 @@ impl Optimizer {
                 }
             }
         }
+    }
+
+    /// Stores all that is needed to go on training with the same features.
+    pub fn save(&self, archive: &mut Archive<'_>) {
+        archive.put_array(
+            "optimizer.rows",
+            &[&self.weights.values[..], &self.history, &self.decayed].concat(),
+        );
+        archive.put_array("optimizer.steps", &[self.updates as u64, self.decay.to_bits()]);
+    }
+
+    /// Goes back to the state that [`Self::save`] stored, after at least one update.
+    pub fn restore(&mut self, archive: &Archive<'_>) -> Result<()> {
+        let (mut rows, size) = (archive.array::<f32>("optimizer.rows")?, self.weights.values.len());
+        let steps = archive.array::<u64>("optimizer.steps")?;
+        let (&[updates, decay], true) = (&steps[..], rows.len() == 2 * size + self.weights.rows())
+        else {
+            return Err(damaged("the optimiser's state has the wrong shape"));
+        };
+        (self.decayed, self.history) = (rows.split_off(2 * size), rows.split_off(size));
+        (self.weights.values, self.updates, self.decay) =
+            (rows, updates as usize, f64::from_bits(decay));
+        Ok(())
     }
 
     /// The weights as they would be saved now: averaged or regularised, pruned and rounded.

@@ -14,6 +14,12 @@ pub struct Row {
     pub(super) value: f32,
 }
 
+impl std::hash::Hash for Row {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.index, self.value.to_bits()).hash(state);
+    }
+}
+
 /// A hash (`u64`) with the value 1, a hash with a value (`(u64, f32)`), or a [`Row`].
 pub trait Feature: Copy {
     /// Its row, unless the table does not know it.

@@ -4,6 +4,7 @@
 //! saved model, with its backward pass beside it. A [`Pass`] replays the backward passes in reverse.
 
 mod builder;
+mod checkpoint;
 mod encoders;
 #[cfg(test)]
 mod gradient_tests;
@@ -17,6 +18,7 @@ mod recipe;
 mod weights;
 
 pub use builder::Builder;
+pub use checkpoint::Checkpoint;
 pub use encoders::{Encoded, Encoder, Input, Prototype};
 pub use heads::{ActionHead, ArcHead, RelationHead, SLOTS};
 pub use layers::{Linear, dropout, gather, leaky_relu};

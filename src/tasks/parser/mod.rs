@@ -13,6 +13,7 @@ mod scorer;
 mod script;
 mod search;
 mod steps;
+mod tags;
 mod training;
 
 use annotate::Annotator;
@@ -24,6 +25,7 @@ pub use options::ParseOptions;
 use options::Request;
 use scorer::Scorer;
 use serde::{Deserialize, Serialize};
+pub use tags::ParserTags;
 pub use training::{Corpus, ParserTraining};
 
 use crate::archive::{Archive, damaged};

@@ -14,6 +14,9 @@ pub type WordId = (usize, usize);
 pub trait Scorer: Sync {
     /// Reads the forms of a batch of sentences, and nothing else of them.
     fn read<'a>(&'a self, sentences: &[&Sentence]) -> Result<Box<dyn Batch + 'a>>;
+
+    /// For each sentence, the scores of its UPOS tags in the [`crate::parts::Chain`] layout.
+    fn upos_scores(&self, sentences: &[&Sentence]) -> Result<Vec<Vec<f32>>>;
 }
 
 /// The scores of one batch. Each is computed only when it is asked for.

@@ -11,10 +11,11 @@ use crate::{Error, Result};
 
 /// The place of a word's label. It parses from and displays as `upos`, `xpos`, `feats`, `deprel`,
 /// `misc:KEY` or `label`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Column {
     /// [`Word::upos`]
+    #[default]
     Upos,
     /// [`Word::xpos`]
     Xpos,

@@ -8,7 +8,7 @@ use crate::corpus::named;
 use crate::infer::beam::{self, Search};
 use crate::infer::{Decode, KBest, Marginalize, Viterbi, minimum_bayes_risk, softmax};
 use crate::parts::{Chain, Parts};
-use crate::{Result, simd};
+use crate::{Result, parallel, simd};
 
 /// How labels are chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -45,8 +45,18 @@ pub trait Labeller: Sync {
         each: &mut dyn FnMut(usize, &mut Scores<'_>) -> Result<()>,
     ) -> Result<()>;
 
-    /// The scores of starts, stops and bigrams, as in `Chain::new(0, labels)`.
-    fn joints(&self) -> Result<Vec<f32>>;
+    /// The scores of the parts of one sequence.
+    fn scores(&self, sequence: &Sequence<'_>) -> Result<Vec<f32>> {
+        let results = parallel::map(1, [sequence], |sequence| {
+            let mut values = Vec::new();
+            let outcome = self.score(&[sequence], &mut |_, scores| {
+                values = std::mem::take(&mut scores.values);
+                Ok(())
+            });
+            outcome.map(|()| values)
+        });
+        Ok(results.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
 }
 
 /// Labels, and the sum of their scores.

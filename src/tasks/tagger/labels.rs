@@ -16,7 +16,7 @@ use crate::{Error, Result};
 const MAX_LABELS: usize = 2000;
 
 /// Labels by their numbers.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Labels {
     /// In alphabetical order.
     pub names: Vec<CompactString>,

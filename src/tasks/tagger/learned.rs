@@ -3,9 +3,8 @@
 //! The linear scorer is always there, for bigrams, further columns, lexicons and the user's own
 //! features. A neural model adds its network's emissions in place of the features of the words.
 
-use super::{Features, Labeller, Network, Scores, Sequence, TaggerKind};
+use super::{Features, Labeller, Labels, Network, Scores, Sequence, TaggerKind};
 use crate::archive::Archive;
-use crate::parts::Mask;
 use crate::score::features::{hash, lowercase, mix, normalize};
 use crate::score::linear::{FeatureRows, LinearChain, Weights};
 use crate::score::neural::Pass;
@@ -81,11 +80,6 @@ impl Labeller for Learned {
         }
         Ok(())
     }
-
-    fn joints(&self) -> Result<Vec<f32>> {
-        let mut joints = Vec::new();
-        self.linear.scores(&FeatureRows::default(), &mut joints).map(|_| joints)
-    }
 }
 
 impl Learned {
@@ -97,22 +91,21 @@ impl Learned {
         })
     }
 
-    /// Stores the linear part under `name`, and any network.
-    pub fn save(&self, archive: &mut Archive<'_>, name: &str) -> Result<()> {
-        self.linear.weights.save(archive, name);
-        self.features.save(archive, name)?;
+    pub fn save(&self, archive: &mut Archive<'_>) -> Result<()> {
+        self.linear.weights.save(archive, "linear");
+        self.features.save(archive, "linear")?;
         self.network.as_ref().map_or(Ok(()), |network| network.save(archive))
     }
 
-    /// Reads the model stored under `name`, with no network.
     pub fn load(
         archive: &Archive<'_>,
-        name: &str,
         kind: TaggerKind,
-        labels: usize,
-        legal: Option<Mask>,
+        labels: &Labels,
+        neural: bool,
     ) -> Result<Self> {
-        let linear = LinearChain { weights: Weights::load(archive, name, labels)?, legal };
-        Ok(Self { kind, features: Features::load(archive, name)?, linear, network: None })
+        let weights = Weights::load(archive, "linear", labels.count())?;
+        let linear = LinearChain { weights, legal: labels.legal() };
+        let network = neural.then(|| Network::load(archive, labels.count())).transpose()?;
+        Ok(Self { kind, features: Features::load(archive, "linear")?, linear, network })
     }
 }

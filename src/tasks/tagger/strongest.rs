@@ -112,7 +112,7 @@ impl Hmm {
 
 /// The best-scored label bigrams, best first.
 pub fn transitions(labeller: &dyn Labeller, labels: &Labels) -> Result<Vec<Weight>> {
-    let (joints, count) = (labeller.joints()?, labels.count());
+    let (joints, count) = (labeller.scores(&Sequence::default())?, labels.count());
     let mut bigrams: Vec<(usize, f32)> = joints.into_iter().skip(2 * count).enumerate().collect();
     bigrams.retain(|&(_, weight)| weight.is_finite() && weight != 0.0);
     bigrams.sort_by(|a, b| b.1.total_cmp(&a.1));

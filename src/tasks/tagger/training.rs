@@ -3,12 +3,15 @@
 //! A local model learns each label as a choice of its own. So does an autoregressive one, with the
 //! right earlier labels among its features.
 
+use std::path::Path;
+
 use super::learned::History;
-use super::{Evaluate, Features, Learned, Network, Sequence, TaggerKind};
+use super::{Evaluate, Features, Labels, Learned, Network, Sequence, TaggerKind};
 use crate::Result;
+use crate::archive::Archive;
 use crate::learn::{Learner, Loss, Observer, Schedule, Step, Trained, train};
 use crate::score::linear::{self, ChainExample, ChainLearner, FeatureRows, LinearChain, Settings};
-use crate::score::neural::{self, AdamW, Dropout, Input, Pass, Recipe, Regime};
+use crate::score::neural::{self, AdamW, Checkpoint, Dropout, Input, Pass, Recipe, Regime};
 
 /// From this many words on, features seen once are left out. They are most of the features, and
 /// add nothing to the accuracy.
@@ -23,8 +26,9 @@ pub struct Training<'a> {
     pub epochs: Option<usize>,
     pub seed: u64,
     pub threads: usize,
-    /// A segmenter's label for the words in no span.
-    pub outside: Option<usize>,
+    pub labels: &'a Labels,
+    /// Where a neural training saves its state.
+    pub checkpoint: Option<&'a Path>,
     pub evaluate: Evaluate<'a, Learned>,
 }
 
@@ -74,7 +78,7 @@ impl Training<'_> {
         let epochs = self.epochs.unwrap_or((1_300_000 / words).clamp(6, 20));
         let mut schedule = ChainLearner::schedule(words, epochs, self.seed, self.threads);
         let mut dropout = Dropout::default();
-        let network = network.map(|network| {
+        let mut network = network.map(|network| {
             let pretrained = network.encoder.is_pretrained();
             let recipe =
                 Recipe::new(if pretrained { Regime::FineTuning } else { Regime::Scratch }, words);
@@ -88,7 +92,22 @@ impl Training<'_> {
             dropout = recipe.dropout;
             (AdamW::new(&network.weights, recipe.rate, self.threads), network)
         });
-        let miss = self.outside.map(|outside| (outside, cost_of_a_miss(gold, outside)));
+        let examples: Vec<_> = chains.into_iter().zip(inputs).collect();
+
+        let (mut checkpoint, mut resumed) = (None, None);
+        if let (Some(path), Some((optimizer, network))) = (self.checkpoint, &mut network) {
+            let settings = (kind, self.loss, self.labels, Schedule { threads: 0, ..schedule });
+            let file = Checkpoint::new(path, settings, &examples, &network.weights);
+            let restore = |archive: &Archive<'_>| {
+                optimizer.restore(&mut network.weights, archive)?;
+                chain.optimizer.restore(archive)?;
+                Learned::load(archive, kind, self.labels, true)
+            };
+            resumed = checkpoint.insert(file).resume(restore, observer)?;
+        }
+        let outside = self.labels.scheme.and(self.labels.number("O"));
+        let miss = outside.map(|outside| (outside, cost_of_a_miss(gold, outside)));
+        let evaluate = self.evaluate;
         let mut learner = TaggerLearner {
             kind,
             features,
@@ -96,9 +115,10 @@ impl Training<'_> {
             network,
             dropout,
             miss,
-            evaluate: self.evaluate,
+            evaluate,
+            checkpoint,
+            resumed,
         };
-        let examples: Vec<_> = chains.into_iter().zip(inputs).collect();
         train(&mut learner, &examples, &schedule, observer)
     }
 }
@@ -131,6 +151,8 @@ struct TaggerLearner<'a> {
     /// The label that misses a span, and what that costs.
     miss: Option<(usize, f32)>,
     evaluate: Evaluate<'a, Learned>,
+    checkpoint: Option<Checkpoint<'a>>,
+    resumed: Option<(usize, Trained<Learned>)>,
 }
 
 impl TaggerLearner<'_> {
@@ -215,5 +237,21 @@ impl Learner for TaggerLearner<'_> {
 
     fn evaluate(&self, model: &Learned) -> Result<Vec<(&'static str, f64)>> {
         (self.evaluate)(model)
+    }
+
+    fn checkpoint(&self, epochs_done: usize, best: &Trained<Learned>) -> Result<()> {
+        let (Some(checkpoint), Some((optimizer, network))) = (self.checkpoint, &self.network)
+        else {
+            return Ok(());
+        };
+        let mut archive = Archive::default();
+        best.model.save(&mut archive)?;
+        optimizer.save(&network.weights, &mut archive);
+        self.chain.optimizer.save(&mut archive);
+        checkpoint.save(archive, epochs_done, best)
+    }
+
+    fn resumed(&mut self) -> Option<(usize, Trained<Learned>)> {
+        self.resumed.take()
     }
 }

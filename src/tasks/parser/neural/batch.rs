@@ -19,6 +19,27 @@ struct NeuralBatch<'a> {
 
 impl Scorer for NeuralScorer {
     fn read<'a>(&'a self, sentences: &[&Sentence]) -> Result<Box<dyn Batch + 'a>> {
+        Ok(Box::new(self.encode(sentences)?))
+    }
+
+    /// Each tag is chosen on its own, so starts, stops and bigrams score nothing.
+    fn upos_scores(&self, sentences: &[&Sentence]) -> Result<Vec<Vec<f32>>> {
+        let words = |number: usize| (1..=sentences[number].words.len()).map(move |id| (number, id));
+        let scores = self
+            .encode(sentences)?
+            .choice_scores(self.network.upos, (0..sentences.len()).flat_map(words));
+        let (mut rest, labels) = (&scores.data[..], scores.columns);
+        let chain = |sentence: &&Sentence| {
+            let emissions;
+            (emissions, rest) = rest.split_at(sentence.words.len() * labels);
+            [emissions, &vec![0.0; (labels + 2) * labels]].concat()
+        };
+        Ok(sentences.iter().map(chain).collect())
+    }
+}
+
+impl NeuralScorer {
+    fn encode(&self, sentences: &[&Sentence]) -> Result<NeuralBatch<'_>> {
         let encoder = &self.network.encoder;
         let read = |sentence: &&Sentence| {
             encoder.read(sentence.words.iter().map(|word| word.form.as_str()))
@@ -26,7 +47,7 @@ impl Scorer for NeuralScorer {
         let inputs = sentences.iter().map(read).collect::<Result<Vec<_>>>()?;
         let mut pass = Pass::new(&self.weights);
         let encoded = encoder.forward(&mut pass, &inputs.iter().collect::<Vec<_>>())?;
-        Ok(Box::new(NeuralBatch { network: &self.network, pass, encoded, tag_vectors: None }))
+        Ok(NeuralBatch { network: &self.network, pass, encoded, tag_vectors: None })
     }
 }
 

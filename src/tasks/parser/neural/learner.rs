@@ -1,25 +1,19 @@
 //! The neural parser in training.
 
-use std::hash::BuildHasher;
-use std::path::Path;
 use std::sync::Arc;
-
-use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::losses::Losses;
 use super::{Network, NeuralScorer, Widths};
 use crate::archive::Archive;
-use crate::corpus::{Output, Sentence};
-use crate::learn::{self, Event, Learner, Observer, Schedule, Step, Trained};
-use crate::score::features::{hash, mix};
+use crate::corpus::Sentence;
+use crate::learn::{self, Learner, Observer, Schedule, Step, Trained};
 use crate::score::neural::{
-    AdamW, Encoder, Gradient, Input, Pass, Prototype, Recipe, Regime, Weights,
+    AdamW, Checkpoint, Encoder, Gradient, Input, Pass, Prototype, Recipe, Regime, Weights,
 };
 use crate::tasks::parser::gold::Annotation;
 use crate::tasks::parser::training::Lesson;
 use crate::tasks::parser::{Annotator, Temperatures};
-use crate::{Error, Result, parallel};
+use crate::{Result, parallel};
 
 type Example = (Input, Annotation);
 
@@ -29,18 +23,8 @@ struct NeuralLearner<'a> {
     weights: Weights,
     optimizer: AdamW,
     recipe: Recipe,
-    /// Tells this training's checkpoint from that of any other.
-    fingerprint: u64,
+    checkpoint: Option<Checkpoint<'a>>,
     resumed: Option<(usize, Trained<NeuralScorer>)>,
-}
-
-/// What a checkpoint holds besides the optimiser's state and the best model.
-#[derive(Serialize, Deserialize)]
-struct Checkpoint {
-    fingerprint: u64,
-    epochs_done: usize,
-    best_epoch: usize,
-    best_scores: Vec<(String, f64)>,
 }
 
 fn forms(sentence: &Sentence) -> impl Iterator<Item = &str> {
@@ -91,55 +75,27 @@ pub fn train(
     let widths = init.map_or(Widths::for_encoder(&encoder), |init| init.network.widths);
     let network =
         Arc::new(Network::new(encoder, &mut builder, widths, lesson.inventory, lesson.decoders)?);
-    let weights = builder.finish();
-    let optimizer = AdamW::new(&weights, recipe.rate, options.threads);
-    let mut learner = NeuralLearner {
-        lesson,
-        network,
-        weights,
-        optimizer,
+    let mut weights = builder.finish();
+    let mut optimizer = AdamW::new(&weights, recipe.rate, options.threads);
+    let settings = (
+        lesson.decoders,
+        options.loss,
+        Schedule { threads: 0, ..schedule },
         recipe,
-        fingerprint: 0,
-        resumed: None,
+        lesson.dev.len(),
+    );
+    let checkpoint = options
+        .checkpoint
+        .as_ref()
+        .map(|path| Checkpoint::new(path, settings, &examples, &weights));
+    let restore = |archive: &Archive| {
+        optimizer.restore(&mut weights, archive)?;
+        NeuralScorer::load(archive, lesson.inventory, lesson.decoders)
     };
-    if let Some(path) = &options.checkpoint {
-        learner.fingerprint = learner.fingerprint(&examples, Schedule { threads: 0, ..schedule });
-        if path.exists() {
-            Event::Notice(learner.resume(path)?).send(observer)?;
-        }
-    }
+    let resumed = checkpoint.map_or(Ok(None), |checkpoint| checkpoint.resume(restore, observer))?;
+    let mut learner =
+        NeuralLearner { lesson, network, weights, optimizer, recipe, checkpoint, resumed };
     learn::train(&mut learner, &examples, &schedule, observer)
-}
-
-impl NeuralLearner<'_> {
-    fn fingerprint(&self, examples: &[Example], schedule: Schedule) -> u64 {
-        let Lesson { decoders, options, dev, .. } = &self.lesson;
-        let settings = format!("{:?}", (decoders, options.loss, schedule, self.recipe, dev.len()));
-        let data = examples.iter().map(|example| FxBuildHasher.hash_one(example));
-        data.fold(mix(hash(&settings), self.weights.checksum().into()), mix)
-    }
-
-    /// Goes on from the checkpoint at `path`, and says so.
-    fn resume(&mut self, path: &Path) -> Result<String> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::io(path.display(), cause))?;
-        let unusable = |why: &dyn std::fmt::Display| {
-            Error::Model(format!(
-                "{}: {why}; remove this checkpoint to start afresh",
-                path.display()
-            ))
-        };
-        let archive = Archive::from_bytes(&bytes).map_err(|error| unusable(&error))?;
-        let checkpoint: Checkpoint =
-            archive.json("checkpoint").map_err(|error| unusable(&error))?;
-        if checkpoint.fingerprint != self.fingerprint {
-            return Err(unusable(&"it is of a training with other data or settings"));
-        }
-        self.optimizer.restore(&mut self.weights, &archive)?;
-        let model = NeuralScorer::load(&archive, self.lesson.inventory, self.lesson.decoders)?;
-        let best = Trained { model, epoch: checkpoint.best_epoch, scores: checkpoint.best_scores };
-        self.resumed = Some((checkpoint.epochs_done, best));
-        Ok(format!("resuming after epoch {} from {}", checkpoint.epochs_done, path.display()))
-    }
 }
 
 impl Learner for NeuralLearner<'_> {
@@ -200,17 +156,11 @@ impl Learner for NeuralLearner<'_> {
     }
 
     fn checkpoint(&self, epochs_done: usize, best: &Trained<NeuralScorer>) -> Result<()> {
-        let Some(path) = &self.lesson.options.checkpoint else { return Ok(()) };
-        let (fingerprint, best_epoch, best_scores) =
-            (self.fingerprint, best.epoch, best.scores.clone());
+        let Some(checkpoint) = self.checkpoint else { return Ok(()) };
         let mut archive = Archive::default();
-        archive.put_json(
-            "checkpoint",
-            &Checkpoint { fingerprint, epochs_done, best_epoch, best_scores },
-        )?;
         best.model.save(&mut archive)?;
         self.optimizer.save(&self.weights, &mut archive);
-        Output::write_whole(path, &archive.to_bytes()?)
+        checkpoint.save(archive, epochs_done, best)
     }
 
     fn resumed(&mut self) -> Option<(usize, Trained<NeuralScorer>)> {

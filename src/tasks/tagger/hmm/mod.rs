@@ -77,7 +77,7 @@ impl Hmm {
     }
 
     /// Overwrites `scores` with the log probabilities of the parts, and returns their layout.
-    fn scores(&self, words: &[&str], scores: &mut Vec<f32>) -> Chain {
+    fn word_scores(&self, words: &[&str], scores: &mut Vec<f32>) -> Chain {
         self.symbol_scores(words.iter().map(|word| self.symbols.find(word)), scores)
     }
 
@@ -135,13 +135,9 @@ impl Labeller for Hmm {
     ) -> Result<()> {
         batch.iter().enumerate().try_for_each(|(number, sequence)| {
             let mut values = Vec::new();
-            let chain = self.scores(&sequence.words, &mut values);
+            let chain = self.word_scores(&sequence.words, &mut values);
             each(number, &mut Scores { chain, values, history: None })
         })
-    }
-
-    fn joints(&self) -> Result<Vec<f32>> {
-        Ok(self.joints.clone())
     }
 }
 

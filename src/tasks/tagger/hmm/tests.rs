@@ -59,7 +59,7 @@ fn the_probabilities_of_all_sentences_sum_to_one() {
 #[test]
 fn the_sum_of_part_scores_is_the_log_of_the_product_of_probabilities() {
     let (hmm, mut scores) = (counted(), Vec::new());
-    let chain = hmm.scores(&["cats", "sleep"], &mut scores);
+    let chain = hmm.word_scores(&["cats", "sleep"], &mut scores);
     let emitted = |word, state| f64::from(hmm.emissions[hmm.symbols.find(word) * 2 + state]).exp();
     // Of 4 sentences 3 start with a noun; of 6 nouns 3 precede a verb; of 4 verbs 2 come last.
     let joints = (3.05 / 4.1) * (3.05 / 6.15) * (2.05 / 4.15);
@@ -123,7 +123,7 @@ fn forward_viterbi_and_an_em_step_equal_hmmlearn() {
 
     let mut scores = Vec::new();
     for (number, words) in text.iter().enumerate() {
-        let chain = hmm.scores(words, &mut scores);
+        let chain = hmm.word_scores(words, &mut scores);
         assert!((log_z(&chain, &scores) - forward[number]).abs() < 1e-5);
         assert_eq!(Viterbi.best(&chain, &scores).unwrap(), best[number]);
     }

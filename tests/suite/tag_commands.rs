@@ -1,0 +1,188 @@
+//! The commands `tag`, `segment`, `train tagger` and `train segmenter`.
+
+use std::path::Path;
+
+use arcwise::corpus::{Sentence, from_conllu};
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder to run in, which holds `sample.conllu` and `entities.txt`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        for name in ["sample.conllu", "entities.txt"] {
+            std::fs::copy(Path::new("treebanks").join(name), folder.path().join(name)).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    /// Standard output and standard error of a run that must end with `code`.
+    fn ends(&self, code: i32, arguments: &str, input: &str) -> (String, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_arcwise"));
+        command.current_dir(&self.0).args(arguments.split(' ')).write_stdin(input);
+        let output = command.assert().code(code).get_output().clone();
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    fn run(&self, arguments: &str, input: &str) -> String {
+        self.ends(0, arguments, input).0
+    }
+
+    fn refuses(&self, code: i32, arguments: &str, input: &str, reason: &str) {
+        let (_, error) = self.ends(code, arguments, input);
+        assert!(error.contains(reason), "{arguments}: {error}");
+        assert!(!self.0.path().join("refused").exists());
+    }
+}
+
+fn conllu(text: &str) -> Vec<Sentence> {
+    from_conllu(text).unwrap()
+}
+
+fn sample() -> String {
+    std::fs::read_to_string("treebanks/sample.conllu").unwrap()
+}
+
+#[test]
+fn hashtags_are_words_and_document_markers_are_only_written_back() {
+    let folder = Folder::new();
+    for marker in ["-DOCSTART- -X- O", "-DOCSTART- -X- -X- O"] {
+        let data = format!("{marker}\n\n#rust N O\nAda N B-X\n# S O\n\n");
+        folder.run("train segmenter - -o m", &data);
+        let expected = format!("{marker} O\n\n#rust N O O\nAda N B-X B-X\n# S O O\n\n");
+        assert_eq!(folder.run("segment --model m", &data), expected);
+        let info: Value = serde_json::from_str(&folder.run("info m --json", "")).unwrap();
+        assert_eq!((&info["training_words"], &info["further_columns"]), (&3.into(), &1.into()));
+    }
+}
+
+#[test]
+fn further_columns_are_features_and_must_be_there() {
+    let folder = Folder::new();
+    folder.run("train segmenter - -o m", &"x N B-NP\n\nx V B-VP\n\n".repeat(5));
+    assert_eq!(
+        folder.run("segment -m m --from columns", "y V\n\ny N\n"),
+        "y V B-VP\n\ny N B-NP\n\n"
+    );
+    folder.refuses(1, "segment -m m", "y\n", "<stdin>:1: the model reads 1 more column");
+    folder.refuses(1, "segment -m m", "y B-NP\n", "finds labels there");
+    folder.run("train segmenter - --words-only -o m", "x N B-NP\n");
+    assert_eq!(folder.run("segment -m m", "y\n"), "y\tB-NP\n\n");
+}
+
+#[test]
+fn bad_data_and_bad_options_are_refused_and_write_no_model() {
+    let folder = Folder::new();
+    for (code, options, data, reason) in [
+        (1, "segmenter", "", "no sentence"),
+        (1, "segmenter", "a\tO\nb\tPER\n", "<stdin>:2: malformed label PER"),
+        (1, "segmenter", "a\tO\n\nb\tx\tO\n", "<stdin>:3: expected 2"),
+        (1, "tagger", "a\nb\n", "no labels"),
+        (1, "segmenter", &sample(), "--column"),
+        (2, "tagger --kind hmm --scorer neural", "a\tO\n", "counted"),
+        (2, "tagger --states 3", "a\tO\n", "--kind hmm"),
+    ] {
+        folder.refuses(code, &format!("train {options} - -o refused"), data, reason);
+    }
+    folder.run("train tagger - --kind autoregressive -o m", "a\tA\n");
+    folder.refuses(2, "tag -m m --decoder viterbi", "a\n", "greedy or beam");
+    folder.refuses(2, "tag -m m --k-best 0", "a\n", "limit");
+    folder.refuses(1, "segment -m m", "a\n", "finds no spans");
+    folder.refuses(1, "tag -m entities.txt", "a\n", "not an arcwise model");
+    folder.refuses(1, "parse -m m", "a\n", "not a parser");
+}
+
+#[test]
+fn tag_changes_one_column_and_keeps_given_tags() {
+    let folder = Folder::new();
+    let gold = conllu(&sample());
+    let mut blank = gold.clone();
+    blank.iter_mut().flat_map(|each| &mut each.words).for_each(|word| word.xpos = "_".into());
+    blank[0].words[0].xpos = "MINE".into();
+    let input: String = blank.iter().map(Sentence::to_string).collect();
+    folder.run("train tagger sample.conllu --column xpos -o m", "");
+    for model in ["-m m", "--column xpos"] {
+        let mut tagged = conllu(&folder.run(&format!("tag {model}"), &input));
+        assert_eq!(tagged[0].words[0].xpos, "MINE");
+        let (mut right, mut all) = (0, 0);
+        for (tagged, gold) in tagged.iter_mut().zip(&gold) {
+            for (word, gold) in tagged.words.iter_mut().zip(&gold.words) {
+                right +=
+                    usize::from(std::mem::replace(&mut word.xpos, gold.xpos.clone()) == gold.xpos);
+                all += 1;
+            }
+        }
+        assert!(tagged == gold && right * 10 > all * 8, "{model}: {right} of {all}");
+        let retagged = conllu(&folder.run(&format!("tag {model} --retag"), &input));
+        assert_eq!(retagged[0].words[0].xpos, gold[0].words[0].xpos);
+    }
+}
+
+#[test]
+fn a_parsers_tagger_agrees_with_parse_and_lists_its_k_best() {
+    let folder = Folder::new();
+    folder.run("train parser sample.conllu --scorer linear --epochs 1 -o m", "");
+    let text = "They can fish .\nWhy do zebras book green flights ?\n";
+    for model in ["english", "m"] {
+        let run = |command: &str| {
+            conllu(&folder.run(&format!("{command} -m {model} --from tokens"), text))
+        };
+        let upos = |sentence: &Sentence| {
+            sentence.words.iter().map(|word| word.upos.clone()).collect::<Vec<_>>()
+        };
+        let (parsed, listed) = (run("parse"), run("tag --k-best 3 --confidence"));
+        assert_eq!(listed.len(), 6);
+        for (parsed, listed) in parsed.iter().zip(listed.chunks(3)) {
+            assert!(upos(parsed) == upos(&listed[0]) && upos(parsed) != upos(&listed[1]));
+            assert_eq!(listed[2].comment("rank"), Some("3"));
+            assert!(listed[0].words.iter().all(|word| word.misc_value("TagProb").is_some()));
+        }
+    }
+    folder.refuses(2, "tag --column xpos --confidence", "a\n", "upos");
+}
+
+#[test]
+fn entities_in_raw_text_come_back_with_offsets_and_probabilities() {
+    let folder = Folder::new();
+    folder.write("places", "Nairobi\nLisbon\n");
+    folder.run("train segmenter entities.txt --lexicon places -o m", "");
+    let text = "Café owner Maria Costa flew to Nairobi.";
+    let line = folder.run("segment -m m --from text --to jsonl --confidence", text);
+    let record: Value = serde_json::from_str(&line).unwrap();
+    let span = record["spans"].as_array().unwrap().last().unwrap();
+    assert_eq!((&span["label"], &span["text"]), (&"LOC".into(), &"Nairobi".into()));
+    assert_eq!((&span["start"], &span["end"]), (&31.into(), &38.into()));
+    assert!(span["probability"].as_f64().unwrap() > 0.5);
+
+    // CoNLL-U holds the labels in MISC, where training finds them again.
+    let labelled = folder.run("segment -m m entities.txt --to conllu", "");
+    folder.run("train segmenter - -o again", &labelled);
+    let columns = folder.run("segment -m again --from text --to columns", "Maria Costa flew.");
+    assert_eq!(
+        columns.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>(),
+        ["Maria\tB-PER", "Costa\tI-PER", "flew\tO", ".\tO", ""]
+    );
+}
+
+#[test]
+fn baum_welch_raises_the_probability_of_its_text() {
+    let folder = Folder::new();
+    let text = "zebras graze near the river .\nthe zebras graze .\n";
+    folder.write("more.tokens", text);
+    let log_probability = |options: &str| {
+        folder.run(&format!("train tagger sample.conllu --kind hmm -o m{options}"), "");
+        let tagged = conllu(&folder.run("tag -m m --from tokens --confidence", text));
+        tagged
+            .iter()
+            .map(|each| each.comment("log_prob_words").unwrap().parse::<f64>().unwrap())
+            .sum::<f64>()
+    };
+    assert!(log_probability(" --unlabelled more.tokens") > log_probability("") + 1.0);
+}

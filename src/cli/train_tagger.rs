@@ -81,7 +81,13 @@ impl Args {
         let [train, dev] = common.read()?;
         options.column = match train.iter().all(|sentence| sentence.column_count().is_some()) {
             true => self.column,
-            false => tag::conllu_column(self.column, &common.input),
+            false if self.column.is_some() || common.input.label_column.is_none() => self.column,
+            false => Some(tag::conllu_column(None, &common.input).ok_or_else(|| {
+                Usage(
+                    "in CoNLL-U, --label-column is 4, 5, 6 or 8; for MISC, pass --column misc:KEY"
+                        .into(),
+                )
+            })?),
         };
         let tagger =
             Tagger::train(&train, &dev, &options, &mut progress::training(common.run.quiet))?;

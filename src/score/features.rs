@@ -33,6 +33,7 @@ pub fn straighten(character: char) -> char {
 }
 
 /// The spelling that is scored: composed (NFC), with straight quotes.
+#[inline]
 pub fn normalize(form: &str) -> Cow<'_, str> {
     if form.is_ascii() {
         form.into()
@@ -42,6 +43,7 @@ pub fn normalize(form: &str) -> Cow<'_, str> {
 }
 
 /// The word in lower case, copied only if that may change it.
+#[inline]
 pub fn lowercase(word: &str) -> Cow<'_, str> {
     let unchanged = word.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
     if unchanged { word.into() } else { word.to_lowercase().into() }

@@ -24,6 +24,12 @@ impl FeatureRows {
         self.push_valued(feature, 1.0);
     }
 
+    /// Adds several features with the value 1 to the current position.
+    #[inline]
+    pub fn extend(&mut self, features: impl Iterator<Item = u64>) {
+        self.features.extend(features.map(|feature| (feature, 1.0)));
+    }
+
     /// Adds a real-valued feature to the current position.
     #[inline]
     pub fn push_valued(&mut self, feature: u64, value: f32) {
@@ -80,6 +86,7 @@ fn score_chain(
     let chain = Chain::new(features.ends.len(), weights.width());
     scores.clear();
     scores.resize(chain.count(), 0.0);
+    weights.prefetch(&features.features);
     let (emissions, rest) = scores.split_at_mut(chain.start(0));
     for (features, scores) in features.rows().zip(emissions.chunks_mut(chain.labels())) {
         weights.add_scores(features, scores);

@@ -43,11 +43,22 @@ impl Numbering {
         &self.features
     }
 
+    #[inline(always)]
+    fn home(&self, feature: u64) -> usize {
+        ((feature.wrapping_mul(SPREAD) >> 32).wrapping_mul(self.buckets.len() as u64) >> 32)
+            as usize
+    }
+
+    /// Any number from the bucket of `feature`, to bring that into the cache.
+    #[inline(always)]
+    pub fn peek(&self, feature: u64) -> u32 {
+        self.buckets[self.home(feature)].marks[0]
+    }
+
     /// The bucket where `feature` is or would go, and 1 plus its row, or 0.
     #[inline(always)]
     fn probe(&self, feature: u64) -> (usize, u32) {
-        let stirred = feature.wrapping_mul(SPREAD) >> 32;
-        let mut number = ((stirred * self.buckets.len() as u64) >> 32) as usize;
+        let mut number = self.home(feature);
         loop {
             let Bucket { marks, rows } = &self.buckets[number];
             let matching =

@@ -24,6 +24,12 @@ impl std::hash::Hash for Row {
 pub trait Feature: Copy {
     /// Its row, unless the table does not know it.
     fn find(self, weights: &Weights) -> Option<Row>;
+
+    /// The hash that has to be looked up for that, if there is one.
+    #[inline(always)]
+    fn key(self) -> Option<u64> {
+        None
+    }
 }
 
 impl Feature for Row {
@@ -41,6 +47,11 @@ impl Feature for u64 {
 }
 
 impl Feature for (u64, f32) {
+    #[inline(always)]
+    fn key(self) -> Option<u64> {
+        Some(self.0)
+    }
+
     #[inline(always)]
     fn find(self, weights: &Weights) -> Option<Row> {
         let (feature, value) = self;
@@ -114,6 +125,15 @@ impl Weights {
     pub fn row(&self, feature: u64) -> Option<&[f32]> {
         let index = feature.find(self)?.index as usize;
         Some(&self.values[index * self.stride..][..self.width])
+    }
+
+    /// Starts to fetch what looking up `features` will read. This loop is so short that the
+    /// processor has dozens of its reads under way at once.
+    pub(super) fn prefetch(&self, features: &[impl Feature]) {
+        if let Index::Exact(rows) = &self.index {
+            let keys = features.iter().filter_map(|feature| feature.key());
+            std::hint::black_box(keys.fold(0, |any, key| any ^ rows.peek(key)));
+        }
     }
 
     /// Adds the features' rows, times their values, to `scores`, which has the width of a row.

@@ -87,11 +87,11 @@ pub struct Features {
     gazetteer: Gazetteer,
 }
 
-/// Where one feature of a word comes from.
-enum Source<'a> {
-    Template(&'a Template),
-    Lexicon(Match),
-    Own(&'a str, f32),
+/// The matches at a word and at its two neighbours.
+#[inline]
+fn near(matches: &[Match], position: usize) -> &[Match] {
+    let rest = &matches[matches.partition_point(|found| found.position + 1 < position)..];
+    &rest[..rest.partition_point(|found| found.position <= position + 1)]
 }
 
 impl Features {
@@ -159,21 +159,6 @@ impl Features {
         table
     }
 
-    #[inline]
-    fn sources<'a>(
-        &'a self,
-        sequence: &'a Sequence<'_>,
-        matches: &'a [Match],
-        position: usize,
-    ) -> impl Iterator<Item = Source<'a>> {
-        let near = &matches[matches.partition_point(|found| found.position + 1 < position)..];
-        let near = near.iter().take_while(move |found| found.position <= position + 1);
-        let own = sequence.features.get(position).into_iter().flatten();
-        (self.templates.iter().map(Source::Template))
-            .chain(near.map(|&found| Source::Lexicon(found)))
-            .chain(own.map(|(name, value)| Source::Own(name, *value)))
-    }
-
     /// Overwrites `rows` with the features of each word, and those that `more` adds to its row.
     pub fn extract(
         &self,
@@ -185,16 +170,16 @@ impl Features {
         rows.clear();
         for position in 0..sequence.words.len() {
             let window = &table[position * self.views.len()..];
-            self.sources(sequence, &matches, position).for_each(|source| match source {
-                Source::Template(Template { seed, places, .. }) => {
-                    rows.push(places.iter().fold(*seed, |sum, &place| mix(sum, window[place])));
-                }
-                Source::Lexicon(Match { position: at, class, ends: (first, last) }) => {
-                    let role = (at + 1 - position) * 4 + usize::from(first) * 2 + usize::from(last);
-                    rows.push(mix(mix(hash("lexicon"), class as u64), role as u64));
-                }
-                Source::Own(name, value) => rows.push_valued(mix(0, hash(name)), value),
-            });
+            rows.extend(self.templates.iter().map(|Template { seed, places, .. }| {
+                places.iter().fold(*seed, |sum, &place| mix(sum, window[place]))
+            }));
+            for &Match { position: at, class, ends: (first, last) } in near(&matches, position) {
+                let role = (at + 1 - position) * 4 + usize::from(first) * 2 + usize::from(last);
+                rows.push(mix(mix(hash("lexicon"), class as u64), role as u64));
+            }
+            for (name, value) in sequence.features.get(position).map_or(&[][..], Vec::as_slice) {
+                rows.push_valued(mix(0, hash(name)), *value);
+            }
             more(position, rows);
             rows.end_row();
         }
@@ -211,20 +196,24 @@ impl Features {
             like.to_owned()
                 + view.text(&form, &lowercase(&form), |column| sequence.columns[column][at])
         };
+        let templates =
+            self.templates.iter().map(|Template { name, places, .. }| match places[..] {
+                [] => "bias".into(),
+                _ => {
+                    format!("{name} = {}", places.iter().map(shown).collect::<Vec<_>>().join(" | "))
+                }
+            });
         let matches = self.gazetteer.matches(&sequence.words);
-        Some(match self.sources(sequence, &matches, position).nth(number)? {
-            Source::Template(template) if template.places.is_empty() => "bias".into(),
-            Source::Template(Template { name, places, .. }) => {
-                format!("{name} = {}", places.iter().map(shown).collect::<Vec<_>>().join(" | "))
-            }
-            Source::Lexicon(Match { position: at, class, ends: (first, last) }) => {
+        let listed = near(&matches, position).iter().map(
+            |&Match { position: at, class, ends: (first, last) }| {
                 let role =
                     [["inside", "end"], ["start", "whole"]][usize::from(first)][usize::from(last)];
                 let offset = at as isize - position as isize;
                 format!("lexicon[{offset}] = {} ({role})", self.gazetteer.classes[class])
-            }
-            Source::Own(name, _) => name.into(),
-        })
+            },
+        );
+        let own = sequence.features.get(position).into_iter().flatten();
+        templates.chain(listed).chain(own.map(|(name, _)| name.clone())).nth(number)
     }
 
     pub fn save(&self, archive: &mut Archive<'_>, name: &str) -> Result<()> {

@@ -54,7 +54,8 @@ impl Training<'_> {
     ) -> Result<Trained<Learned>> {
         let Learned { kind, features, linear, network } = start;
         let words = gold.iter().map(Vec::len).sum::<usize>().max(1);
-        let settings = Settings { l2: 0.2 / words as f32, ..Settings::new(self.loss) };
+        let usual = Settings::new(self.loss);
+        let settings = Settings { l2: 0.2 / words as f32, smallest: 2.0 * usual.smallest, ..usual };
         let mut chain = ChainLearner::new(linear, settings);
         chain.local = kind != TaggerKind::Crf;
         chain.dropout = if network.is_some() { 0.0 } else { FEATURE_DROPOUT };
@@ -75,7 +76,7 @@ impl Training<'_> {
             chain.drop_singletons(&mut chains);
         }
 
-        let epochs = self.epochs.unwrap_or((1_300_000 / words).clamp(6, 20));
+        let epochs = self.epochs.unwrap_or((600_000 / words).clamp(6, 20));
         let mut schedule = ChainLearner::schedule(words, epochs, self.seed, self.threads);
         let mut dropout = Dropout::default();
         let mut network = network.map(|network| {

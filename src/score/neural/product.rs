@@ -1,6 +1,5 @@
 //! Matrix products in f32 and int8: the only module that calls the matrix library.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use rten_gemm::{
@@ -25,10 +24,6 @@ impl Matrix {
     pub fn view(&self) -> View<'_> {
         View::from_data([self.height(), self.columns], &self.data[..])
     }
-
-    pub fn block(&self, rows: Range<usize>, columns: Range<usize>) -> View<'_> {
-        self.view().slice((rows, columns))
-    }
 }
 
 fn accumulate(output: &mut [f32], left: View, right: GemmInputB<f32>) {
@@ -41,13 +36,6 @@ fn accumulate(output: &mut [f32], left: View, right: GemmInputB<f32>) {
 /// `output += left × right`.
 pub fn add_product(output: &mut [f32], left: View, right: View) {
     accumulate(output, left, GemmInputB::Unpacked(right));
-}
-
-/// `left × right`.
-pub fn product(left: View, right: View) -> Matrix {
-    let mut output = Matrix::zeros(left.rows(), right.cols());
-    add_product(&mut output.data, left, right);
-    output
 }
 
 /// Weights in training, with a row for each output.

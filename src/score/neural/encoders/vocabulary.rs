@@ -9,7 +9,7 @@ pub const UNKNOWN: u32 = u32::MAX;
 /// The id that stands for the root.
 pub const ROOT: u32 = 0;
 /// The most features that one training adds, which bounds the model's size.
-const MOST_FEATURES: usize = 48_000;
+const MOST_FEATURES: usize = 44_000;
 
 /// The word in lower case, its shape, and its prefixes and suffixes.
 fn features(form: &str) -> [u64; 9] {

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use rten_tensor::MatrixLayout;
+
 use crate::infer::softmax;
-use crate::score::neural::product::product;
+use crate::score::neural::product::{View, add_product};
 use crate::score::neural::{Matrix, Pass, Value};
 use crate::{Result, simd};
 
@@ -24,7 +26,7 @@ pub fn attention(
     let mut output = Matrix::zeros(input.height(), width);
     let mut kept = Vec::new();
     for (rows, head) in windows.iter().flat_map(|rows| (0..heads).map(move |head| (rows, head))) {
-        let [query, key, value] = columns(head).map(|columns| input.block(rows.clone(), columns));
+        let [query, key, value] = columns(head).map(|columns| block(input, rows.clone(), columns));
         let mut shares = product(query, key.transposed());
         shares.data.iter_mut().for_each(|share| *share *= scale);
         for row in shares.rows_mut() {
@@ -40,8 +42,8 @@ pub fn attention(
         let mut input_slope = input.zeros_like();
         for (rows, head, shares) in kept {
             let [query, key, value] =
-                columns(head).map(|columns| input.block(rows.clone(), columns));
-            let slope = slope.block(rows.clone(), head * size..(head + 1) * size);
+                columns(head).map(|columns| block(&input, rows.clone(), columns));
+            let slope = block(&slope, rows.clone(), head * size..(head + 1) * size);
             let mut by_scores = product(slope, value.transposed());
             for (by_scores, shares) in by_scores.rows_mut().zip(shares.rows()) {
                 let mean = simd::dot(by_scores, shares);
@@ -61,6 +63,16 @@ pub fn attention(
         }
         backward.send(input.origin(), input_slope);
     }))
+}
+
+fn block(matrix: &Matrix, rows: Range<usize>, columns: Range<usize>) -> View<'_> {
+    matrix.view().slice((rows, columns))
+}
+
+fn product(left: View, right: View) -> Matrix {
+    let mut output = Matrix::zeros(left.rows(), right.cols());
+    add_product(&mut output.data, left, right);
+    output
 }
 
 fn paste(target: &mut Matrix, top: usize, left: usize, block: &Matrix) {

@@ -12,7 +12,7 @@ use super::{Sentence, Tag, Word};
 pub const DOCUMENT_MARKER: &str = "-DOCSTART-";
 
 /// Which column is which, from 0.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Layout {
     tabs: bool,
     width: usize,
@@ -21,7 +21,7 @@ pub(super) struct Layout {
 }
 
 /// The lines that a sentence was read from.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Table {
     layout: Layout,
     /// One line for each word, without line ends.

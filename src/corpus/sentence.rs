@@ -14,8 +14,9 @@ use crate::{DataError, Error, Result};
 
 /// A sentence. It displays as CoNLL-U, with the blank line that ends it.
 ///
-/// Words are numbered from 1, as in the file, so word `n` is `words[n - 1]`.
-#[derive(Debug, Clone, Default)]
+/// Words are numbered from 1, as in the file, so word `n` is `words[n - 1]`. It serialises
+/// whole, for sending to another process of the same version, but without its place in a file.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Sentence {
     /// The comment lines before it, each with its `#`.
     pub comments: Vec<String>,
@@ -27,6 +28,7 @@ pub struct Sentence {
     pub empty_nodes: Vec<EmptyNode>,
     /// The spans that a segmenter found, in order.
     pub spans: Vec<Span>,
+    #[serde(skip)]
     pub(crate) origin: Option<Origin>,
     /// Its lines, if it came from a column file.
     pub(crate) table: Option<Table>,

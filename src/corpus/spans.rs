@@ -20,7 +20,7 @@ use crate::Result;
 use Prefix::{Begin, End, Inside, Outside, Single};
 
 /// A run of words with a type, such as a name or a chunk.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Span {
     /// Its type, such as `PER`.
     pub label: CompactString,

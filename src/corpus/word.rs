@@ -9,7 +9,7 @@ use compact_str::{CompactString, format_compact};
 pub(crate) const BLANK: CompactString = CompactString::const_new("_");
 
 /// A syntactic word. A column that holds nothing is `_`, as in the file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Word {
     /// The word as written. It is always literal: `_` is an underscore.
     pub form: CompactString,
@@ -77,7 +77,7 @@ impl Word {
 }
 
 /// One token that stands for several words, as French `du` does for `de le`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct MultiwordToken {
     /// The number of its first word, from 1.
     pub first: usize,
@@ -105,7 +105,7 @@ impl MultiwordToken {
 }
 
 /// A node of the enhanced graph alone, such as an elided verb. It is never a head.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct EmptyNode {
     /// The number of the word that it follows; 0 if it comes first.
     pub after: usize,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::infer::transition::System;
-use crate::infer::{ChuLiuEdmonds, Decode, Eisner, KBest, Local, Marginalize};
+use crate::infer::{ChuLiuEdmonds, Decode, Eisner, KBest, Local, Marginalize, Sample};
 use crate::parts::{Arcs, Heads};
 use crate::{Error, Result};
 
@@ -110,5 +110,11 @@ impl Marginalize<Arcs> for Decoder {
 impl KBest<Arcs> for Decoder {
     fn k_best(&self, arcs: &Arcs, scores: &[f32], k: usize) -> Result<Vec<(Heads, f64)>> {
         delegate!(self, k_best(arcs, scores, k))
+    }
+}
+
+impl Sample<Arcs> for Decoder {
+    fn sample(&self, arcs: &Arcs, scores: &[f32], count: usize, seed: u64) -> Result<Vec<Heads>> {
+        delegate!(self, sample(arcs, scores, count, seed))
     }
 }

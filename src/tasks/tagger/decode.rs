@@ -11,7 +11,7 @@ use crate::parts::{Chain, Parts};
 use crate::{Result, parallel, simd};
 
 /// How labels are chosen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum TagDecoder {

@@ -1,0 +1,139 @@
+//! Sentences in a row, and the files that hold them.
+
+use std::path::PathBuf;
+
+use arcwise::corpus::{self, Output, OutputFormat};
+use arcwise::render::{self, Drawing};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::convert::{self, Keywords, Options, Pickle};
+use crate::errors::Result;
+use crate::input::{Reading, Source};
+use crate::sentence::Sentence;
+
+/// A notebook draws no more sentences than this unasked.
+const PREVIEW: usize = 20;
+
+/// The sentences of a text or a file.
+#[pyclass(frozen, module = "arcwise")]
+pub struct Document {
+    /// Its sentences.
+    #[pyo3(get)]
+    sentences: Py<PyTuple>,
+}
+
+impl Document {
+    pub fn of(
+        py: Python<'_>,
+        sentences: impl IntoIterator<Item = corpus::Sentence>,
+    ) -> Result<Self> {
+        let sentences: Vec<Sentence> = sentences.into_iter().map(Sentence::from).collect();
+        Ok(Self { sentences: PyTuple::new(py, sentences)?.unbind() })
+    }
+
+    fn inner(&self, py: Python<'_>) -> Vec<std::sync::Arc<corpus::Sentence>> {
+        let sentences =
+            self.sentences.bind(py).iter().filter_map(|item| item.cast_into::<Sentence>().ok());
+        sentences.map(|sentence| sentence.get().inner.clone()).collect()
+    }
+
+    pub fn to_vec(&self, py: Python<'_>) -> Vec<corpus::Sentence> {
+        self.inner(py).iter().map(|sentence| (**sentence).clone()).collect()
+    }
+
+    fn written(&self, py: Python<'_>, format: OutputFormat) -> String {
+        let mut text = String::new();
+        self.inner(py).iter().for_each(|sentence| format.push(sentence, &mut text));
+        text
+    }
+}
+
+#[pymethods]
+impl Document {
+    #[new]
+    fn new(sentences: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let checked = sentences.try_iter()?.map(|item| Ok(item?.cast_into::<Sentence>()?));
+        let checked = checked.collect::<PyResult<Vec<_>>>()?;
+        Ok(Self { sentences: PyTuple::new(sentences.py(), checked)?.unbind() })
+    }
+
+    /// The sentences as CoNLL-U.
+    fn to_conllu(&self, py: Python<'_>) -> String {
+        self.written(py, OutputFormat::Conllu)
+    }
+
+    /// Writes conllu, jsonl or columns, compressed if the name ends in .gz. An existing file is
+    /// replaced only by a complete one.
+    #[pyo3(signature = (path, to="conllu"))]
+    fn save(&self, py: Python<'_>, path: PathBuf, to: &str) -> Result<()> {
+        let text = self.written(py, to.parse()?);
+        py.detach(|| {
+            let mut output = Output::create(path)?;
+            output.write(text.as_bytes())?;
+            Ok(output.finish()?)
+        })
+    }
+
+    /// A drawing of every sentence: terminal, svg, html, tikz or dot.
+    #[pyo3(signature = (to="terminal"))]
+    fn draw(&self, py: Python<'_>, to: &str) -> Result<String> {
+        let (mut document, mut text) = (render::Document::new(to.parse()?), String::new());
+        for sentence in self.inner(py) {
+            py.check_signals()?;
+            text += &document.add(&Drawing::new(&sentence)?);
+        }
+        Ok(text + &document.finish())
+    }
+
+    fn _repr_html_(&self, py: Python<'_>) -> Result<String> {
+        let (sentences, mut html) = (self.inner(py), String::new());
+        for sentence in sentences.iter().take(PREVIEW) {
+            let image = Drawing::new(sentence)?.render(render::Format::Svg);
+            html += &format!("<div style=\"overflow-x: auto\">{image}</div>");
+        }
+        if sentences.len() > PREVIEW {
+            html += &format!("<p>The first {PREVIEW} of {} sentences</p>", sentences.len());
+        }
+        Ok(html)
+    }
+
+    fn __len__(&self, py: Python<'_>) -> usize {
+        self.sentences.bind(py).len()
+    }
+
+    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.sentences.bind(py).try_iter().map(Bound::into_any)
+    }
+
+    fn __eq__(&self, py: Python<'_>, other: &Self) -> bool {
+        self.inner(py) == other.inner(py)
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> String {
+        let count = self.__len__(py);
+        format!("<Document of {count} sentence{}>", if count == 1 { "" } else { "s" })
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> Result<Pickle<'py>> {
+        convert::pickle(this, &convert::to_bytes(&this.get().to_vec(this.py()))?)
+    }
+
+    #[staticmethod]
+    fn _from_bytes(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
+        Self::of(py, convert::from_bytes::<Vec<corpus::Sentence>>(bytes)?)
+    }
+}
+
+/// Reads a CoNLL-U or column file, which may be compressed.
+#[pyfunction]
+#[pyo3(signature = (path, **options))]
+pub fn read(py: Python<'_>, path: PathBuf, options: Option<&Options<'_>>) -> Result<Document> {
+    Document::of(py, Keywords::read(options, Reading::of)?.read(py, Source::File(path))?)
+}
+
+/// Reads a string of CoNLL-U.
+#[pyfunction]
+pub fn from_conllu(py: Python<'_>, text: &str) -> Result<Document> {
+    Document::of(py, py.detach(|| corpus::from_conllu(text))?)
+}

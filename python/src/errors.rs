@@ -1,0 +1,48 @@
+//! The library's errors as Python exceptions.
+
+use arcwise::Error;
+use pyo3::create_exception;
+use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::prelude::*;
+
+create_exception!(arcwise, DataError, PyValueError, "A line of input is wrong.");
+create_exception!(arcwise, ModelError, PyValueError, "A model is damaged, foreign or too new.");
+
+/// An exception that `?` can make from the errors of both the library and Python.
+pub struct Raised(PyErr);
+
+pub type Result<T> = std::result::Result<T, Raised>;
+
+impl From<Error> for Raised {
+    fn from(error: Error) -> Self {
+        Self(match &error {
+            // From these three, Python picks the subclass, such as FileNotFoundError.
+            Error::Io { file, cause }
+                if let Some(number) = cause.raw_os_error().filter(|_| cfg!(unix)) =>
+            {
+                let reason = cause.to_string().replace(&format!(" (os error {number})"), "");
+                PyOSError::new_err((number, reason, file.clone()))
+            }
+            Error::Io { cause, .. } => std::io::Error::new(cause.kind(), error.to_string()).into(),
+            Error::Data(_) => DataError::new_err(error.to_string()),
+            Error::Model(_) => ModelError::new_err(error.to_string()),
+            _ => PyValueError::new_err(error.to_string()),
+        })
+    }
+}
+
+impl From<PyErr> for Raised {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Raised> for PyErr {
+    fn from(raised: Raised) -> Self {
+        raised.0
+    }
+}
+
+pub fn invalid(message: impl ToString) -> Raised {
+    Raised(PyValueError::new_err(message.to_string()))
+}

@@ -1,0 +1,141 @@
+//! The forms in which Python hands over sentences.
+
+use std::path::PathBuf;
+
+use arcwise::corpus::{self, Encoding, Entry, Format, Input, ReadOptions, Reader};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::convert::Keywords;
+use crate::document::Document;
+use crate::errors::{Result, invalid};
+use crate::progress;
+use crate::sentence::Sentence;
+
+/// What a model is called on.
+pub enum Source {
+    Text(String),
+    File(PathBuf),
+    Sentences(Vec<corpus::Sentence>),
+}
+
+impl Source {
+    /// A text, a path object, a sentence's words, a Sentence or a Document.
+    pub fn of(input: &Bound<'_, PyAny>) -> Result<Self> {
+        Ok(if let Ok(text) = input.cast::<PyString>() {
+            Self::Text(text.to_str()?.into())
+        } else if let Ok(document) = input.cast::<Document>() {
+            Self::Sentences(document.get().to_vec(input.py()))
+        } else if let Ok(sentence) = input.cast::<Sentence>() {
+            Self::Sentences(vec![(*sentence.get().inner).clone()])
+        } else if let Ok(words) = input.extract::<Vec<Bound<'_, PyString>>>() {
+            let sentence = corpus::Sentence::from_words(cells(&words)?);
+            Self::Sentences(if words.is_empty() { Vec::new() } else { vec![sentence] })
+        } else {
+            let expected = "expected a text, a list of words, a Path, a Sentence or a Document";
+            Self::File(input.extract().map_err(|_| PyTypeError::new_err(expected))?)
+        })
+    }
+
+    pub fn all(inputs: &Bound<'_, PyAny>) -> Result<Vec<Self>> {
+        if inputs.is_instance_of::<PyString>() {
+            return Err(PyTypeError::new_err("expected several inputs, not one string").into());
+        }
+        let source = |input: PyResult<_>| {
+            inputs.py().check_signals()?;
+            Self::of(&input?)
+        };
+        inputs.try_iter()?.map(source).collect()
+    }
+}
+
+/// Strings that can each stand in a column of a file.
+pub fn cells<'a>(strings: &'a [Bound<'_, PyString>]) -> Result<Vec<&'a str>> {
+    let cells = strings.iter().map(|string| string.to_str()).collect::<PyResult<Vec<_>>>()?;
+    match cells.iter().find(|cell| cell.trim().is_empty() || cell.contains(['\t', '\n', '\r'])) {
+        Some(cell) => Err(invalid(format_args!("{cell:?} is blank, or holds a tab or a line end"))),
+        None => Ok(cells),
+    }
+}
+
+/// How to read texts and files.
+#[derive(Default)]
+pub struct Reading {
+    pub options: ReadOptions,
+    encoding: Encoding,
+}
+
+type Sentences<'a> = Box<dyn Iterator<Item = Result<corpus::Sentence>> + Send + 'a>;
+
+impl Reading {
+    pub fn of(given: &mut Keywords<'_, '_>) -> Result<Self> {
+        let options = ReadOptions {
+            format: given.parsed("format")?,
+            word_column: given.get("word_column")?,
+            label_column: given.get("label_column")?,
+            ..ReadOptions::default()
+        };
+        Ok(Self { options, encoding: given.parsed("encoding")?.unwrap_or_default() })
+    }
+
+    /// The sentences of a source, read as they are asked for.
+    pub fn sentences<'a>(&self, source: &'a mut Source) -> Sentences<'a> {
+        let reader = match source {
+            Source::Sentences(sentences) => return Box::new(sentences.drain(..).map(Ok)),
+            Source::File(path) => {
+                Input::open(path, self.encoding).and_then(|input| Reader::new(input, &self.options))
+            }
+            Source::Text(text) => {
+                let format = self.options.format.or(Some(Format::Text));
+                Reader::new(Input::from_text(text), &ReadOptions { format, ..self.options.clone() })
+            }
+        };
+        match reader {
+            Ok(mut reader) => Box::new(std::iter::from_fn(move || next(&mut reader).transpose())),
+            Err(error) => Box::new([Err(error.into())].into_iter()),
+        }
+    }
+
+    pub fn read(&self, py: Python<'_>, mut source: Source) -> Result<Vec<corpus::Sentence>> {
+        self.sentences(&mut source).map(|sentence| py.check_signals().map(|()| sentence)?).collect()
+    }
+}
+
+fn next(reader: &mut Reader<'_>) -> Result<Option<corpus::Sentence>> {
+    while let Some(entry) = reader.entry()? {
+        match entry {
+            Entry::Sentence(sentence) => return Ok(Some(sentence)),
+            Entry::Refused(error) => return Err(error.into()),
+            Entry::Notice(notice) => Python::attach(|py| progress::log(py, "warning", &notice))?,
+            Entry::Verbatim(_) => {}
+        }
+    }
+    Ok(None)
+}
+
+/// Sentences to train on or to score: a file's name, a Document, or a list of those or of Sentences.
+#[derive(Default)]
+pub struct Corpus(pub Vec<corpus::Sentence>);
+
+impl<'py> FromPyObject<'_, 'py> for Corpus {
+    type Error = PyErr;
+
+    fn extract(input: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let is_one = input.extract::<PathBuf>().is_ok() || input.is_instance_of::<Sentence>();
+        let parts = if is_one {
+            vec![input.to_owned()]
+        } else {
+            input.try_iter()?.collect::<PyResult<_>>()?
+        };
+        let mut sentences = Vec::new();
+        for part in parts {
+            let source = match Source::of(&part)? {
+                Source::Text(name) => Source::File(name.into()),
+                source => source,
+            };
+            sentences.extend(Reading::default().read(input.py(), source)?);
+        }
+        Ok(Self(sentences))
+    }
+}

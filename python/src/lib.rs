@@ -1,0 +1,57 @@
+//! The Python package: it converts arguments, results and errors, and calls the library.
+//!
+//! `arcwise.pyi` holds the types of everything here.
+
+mod batch;
+mod convert;
+mod document;
+mod errors;
+mod evaluation;
+mod input;
+mod matrices;
+mod parser;
+mod progress;
+mod sentence;
+mod tagger;
+
+use std::path::PathBuf;
+
+use arcwise::Model;
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use crate::errors::Result;
+
+/// Reads a model file, which gives a Parser or a Tagger. Without a path, the English parser.
+#[pyfunction]
+#[pyo3(signature = (path=None))]
+fn load(py: Python<'_>, path: Option<PathBuf>) -> Result<Py<PyAny>> {
+    let model = py.detach(|| match path {
+        Some(path) => Model::load(path),
+        None => arcwise::Parser::english().map(Model::Parser),
+    })?;
+    Ok(match model {
+        Model::Parser(parser) => parser::Parser(parser).into_py_any(py)?,
+        Model::Tagger(tagger) => tagger::Tagger(tagger).into_py_any(py)?,
+    })
+}
+
+/// A fast, accurate dependency parser, tagger and segmenter.
+#[pymodule(name = "arcwise")]
+mod module {
+    #[pymodule_export]
+    use super::{
+        document::{Document, from_conllu, read},
+        errors::{DataError, ModelError},
+        evaluation::{Comparison, compare, evaluate},
+        load,
+        matrices::{ArcScores, ChainScores},
+        parser::{Parser, train_parser},
+        sentence::{Sentence, Span, Word},
+        tagger::{Tagger, train_segmenter, train_tagger},
+    };
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,169 @@
+//! Taggers and segmenters, and their training.
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use arcwise::corpus::Tokenize;
+use arcwise::{Lexicon, TagOptions, TaggerTraining};
+use pyo3::prelude::*;
+
+use crate::batch::Batch;
+use crate::convert::{self, Keywords, Options, Pickle};
+use crate::document::Document;
+use crate::errors::Result;
+use crate::input::{Corpus, Reading, Source};
+use crate::parser::Parser;
+use crate::progress::observed;
+
+static ENGLISH_TOKENIZER: LazyLock<Option<Arc<dyn Tokenize>>> =
+    LazyLock::new(|| arcwise::Parser::english().ok()?.tokenizer());
+
+/// A model that labels each word: a tagger, or a segmenter whose labels spell spans.
+///
+/// A parser's file gives its UPOS tagger, and no path the English one.
+#[pyclass(frozen, module = "arcwise")]
+pub struct Tagger(pub arcwise::Tagger);
+
+impl Tagger {
+    fn call(
+        &self,
+        sources: Vec<Source>,
+        options: Option<&Options<'_>>,
+    ) -> Result<(Batch, TagOptions)> {
+        Keywords::read(options, |given| {
+            let options = TagOptions {
+                decoder: given.choice("decoder")?,
+                beam: given.get("beam")?,
+                confidence: given.get("confidence")?,
+                retag: given.get("retag")?,
+                column: given.parsed("column")?,
+                threads: given.get("threads")?,
+            };
+            let mut reading = Reading::of(given)?;
+            reading.options.tokenizer = match given.get::<Option<Py<Parser>>>("tokenizer")? {
+                Some(parser) => parser.get().0.tokenizer(),
+                None => self.0.tokenizer().or_else(|| ENGLISH_TOKENIZER.clone()),
+            };
+            Ok((Batch { sources, reading, threads: options.threads }, options))
+        })
+    }
+}
+
+#[pymethods]
+impl Tagger {
+    #[new]
+    #[pyo3(signature = (path=None))]
+    fn new(py: Python<'_>, path: Option<PathBuf>) -> Result<Self> {
+        Ok(Self(py.detach(|| path.map_or_else(arcwise::Tagger::english, arcwise::Tagger::load))?))
+    }
+
+    /// Labels a text, a list of one sentence's words, a Path, a Sentence or a Document.
+    #[pyo3(signature = (input, **options))]
+    fn tag(&self, input: &Bound<'_, PyAny>, options: Option<&Options<'_>>) -> Result<Document> {
+        let (batch, options) = self.call(vec![Source::of(input)?], options)?;
+        Ok(batch.annotate(input.py(), |sentences| self.0.annotate(sentences, &options))?.remove(0))
+    }
+
+    /// A Document for each input, labelled in batches on all cores.
+    #[pyo3(signature = (inputs, **options))]
+    fn tag_many(
+        &self,
+        inputs: &Bound<'_, PyAny>,
+        options: Option<&Options<'_>>,
+    ) -> Result<Vec<Document>> {
+        let (batch, options) = self.call(Source::all(inputs)?, options)?;
+        batch.annotate(inputs.py(), |sentences| self.0.annotate(sentences, &options))
+    }
+
+    /// For each sentence of the input, a Document of its k best labellings, best first.
+    #[pyo3(signature = (input, k, **options))]
+    fn k_best(
+        &self,
+        input: &Bound<'_, PyAny>,
+        k: usize,
+        options: Option<&Options<'_>>,
+    ) -> Result<Vec<Document>> {
+        let (batch, options) = self.call(vec![Source::of(input)?], options)?;
+        batch.rank(input.py(), |sentences| self.0.k_best(sentences, k, &options))
+    }
+
+    /// What it is and how it was trained, as in `arcwise info --json`.
+    #[getter]
+    fn info<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        convert::plain(py, &self.0.info())
+    }
+
+    /// Writes its model file. An existing file is replaced only by a complete one.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        Ok(py.detach(|| self.0.save(path))?)
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> Result<Pickle<'py>> {
+        convert::pickle(this, &this.get().0.to_bytes()?)
+    }
+
+    #[staticmethod]
+    fn _from_bytes(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
+        Ok(Self(py.detach(|| arcwise::Tagger::from_bytes(bytes))?))
+    }
+}
+
+/// Trains a tagger. Progress goes to the logger "arcwise".
+#[pyfunction]
+#[pyo3(signature = (train, dev=None, **options))]
+pub fn train_tagger(
+    py: Python<'_>,
+    train: Corpus,
+    dev: Option<Corpus>,
+    options: Option<&Options<'_>>,
+) -> Result<Tagger> {
+    trained(py, false, train, dev, options)
+}
+
+/// Trains a segmenter on labels in IOB1, IOB2 or IOBES. Progress goes to the logger "arcwise".
+#[pyfunction]
+#[pyo3(signature = (train, dev=None, **options))]
+pub fn train_segmenter(
+    py: Python<'_>,
+    train: Corpus,
+    dev: Option<Corpus>,
+    options: Option<&Options<'_>>,
+) -> Result<Tagger> {
+    trained(py, true, train, dev, options)
+}
+
+fn trained(
+    py: Python<'_>,
+    segmenter: bool,
+    train: Corpus,
+    dev: Option<Corpus>,
+    options: Option<&Options<'_>>,
+) -> Result<Tagger> {
+    let options = Keywords::read(options, |given| {
+        let lexicons: std::collections::BTreeMap<String, Vec<String>> = given.get("lexicons")?;
+        Ok(TaggerTraining {
+            segmenter,
+            kind: given.choice("kind")?.unwrap_or_default(),
+            neural: given.get::<Option<String>>("scorer")?.as_deref() == Some("neural"),
+            loss: given.choice("loss")?.unwrap_or_default(),
+            column: given.parsed("column")?,
+            words_only: given.get("words_only")?,
+            lexicons: lexicons
+                .into_iter()
+                .map(|(class, entries)| Lexicon::new(&class, entries))
+                .collect(),
+            states: given.get("states")?,
+            unlabelled: given.get::<Corpus>("unlabelled")?.0,
+            epochs: given.get("epochs")?,
+            seed: given.get("seed")?,
+            threads: given.get("threads")?,
+            encoder: given.get("encoder")?,
+            layers: given.get("layers")?,
+            checkpoint: given.get("checkpoint")?,
+            ..Default::default()
+        })
+    })?;
+    let dev = dev.unwrap_or_default();
+    observed(py, |observer| arcwise::Tagger::train(&train.0, &dev.0, &options, observer))
+        .map(Tagger)
+}

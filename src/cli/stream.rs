@@ -92,8 +92,13 @@ impl StreamOptions {
         let files = or_standard(&self.files);
         let size = total_size(&files)?;
         let destination = Destination::open(self.output.as_deref())?;
-        let interactive = (destination.is_standard() && std::io::stdout().is_terminal())
-            || (files.iter().any(|file| is_standard(file)) && std::io::stdin().is_terminal());
+        let typed = files.iter().any(|file| is_standard(file)) && std::io::stdin().is_terminal();
+        if typed && !self.run.quiet {
+            progress::note(
+                "reading what you type; an empty line ends a paragraph, and Ctrl-D the input",
+            );
+        }
+        let interactive = typed || (destination.is_standard() && std::io::stdout().is_terminal());
         let template = match size {
             Some(_) => "{wide_bar} {percent}%, {msg}, {eta} left",
             None => "{spinner} {msg}",
@@ -171,18 +176,13 @@ fn read(
     })
 }
 
-/// An item's share of a window: its words, and more if they are very long.
+/// An item's share of a window: about its words, and more if it holds much else.
 fn weight(item: &Item) -> usize {
-    const BYTES_IN_A_WORD: usize = 256;
-    match item {
-        Ok((_, Entry::Sentence(Sentence { words, comments, .. }))) => {
-            let long =
-                words.iter().map(|word| word.form.len() + word.lemma.len() + word.misc.len());
-            words.len()
-                + long.chain(comments.iter().map(String::len)).sum::<usize>() / BYTES_IN_A_WORD
-        }
-        Ok((_, Entry::Verbatim(text))) => 1 + text.len() / BYTES_IN_A_WORD,
-        _ => 1,
+    const BYTES_IN_A_WORD: usize = 300;
+    1 + match item {
+        Ok((_, Entry::Sentence(sentence))) => sentence.memory() / BYTES_IN_A_WORD,
+        Ok((_, Entry::Verbatim(text))) => text.len() / BYTES_IN_A_WORD,
+        _ => 0,
     }
 }
 

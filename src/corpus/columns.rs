@@ -208,6 +208,10 @@ impl Table {
         (column < self.layout.width).then(|| self.slice(cell))
     }
 
+    pub(super) fn memory(&self) -> usize {
+        self.text.len() + size_of_val(&self.cells[..])
+    }
+
     pub(super) fn line(&self, row: usize) -> Option<&str> {
         self.lines.get(row).map(|line| self.slice(line))
     }

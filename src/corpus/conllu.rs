@@ -154,8 +154,8 @@ impl Sentence {
             let (form, misc) = (form.into(), CompactString::from(misc));
             self.multiword_tokens.push(MultiwordToken { first, last, form, misc, middle });
         } else if let Some((after, index)) = pair('.') {
-            let earlier = self.empty_nodes.iter().rev().take(index);
-            let earlier = earlier.take_while(|node| node.after == previous).count();
+            let earlier = self.empty_nodes.len()
+                - self.empty_nodes.partition_point(|node| node.after < previous);
             if (after, index) != (previous, earlier + 1)
                 || open.is_some_and(|open| open.first == next)
             {

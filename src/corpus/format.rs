@@ -142,6 +142,15 @@ fn doubt(sample: &str, format: Format) -> Option<(usize, &str, &'static str, &'s
         };
         return Some((number, line, message, help));
     }
+    if format == Format::Columns && resembles_csv(&rows) {
+        let help = "save it with tabs between its columns and no quotes; to read it as it is, pass --from columns";
+        return Some((
+            number,
+            first,
+            "this looks like a spreadsheet's file, with commas, semicolons or quotes",
+            help,
+        ));
+    }
     if format == Format::Columns && resembles_prose(&rows) {
         let help = "pass --from text, --from lines or --from tokens; or --from columns if it does \
                     have a token a line";
@@ -169,6 +178,15 @@ fn resembles_conllu(line: &str) -> bool {
 
 fn last_field(row: &str) -> &str {
     row.split_whitespace().next_back().unwrap_or_default()
+}
+
+fn resembles_csv(rows: &[&str]) -> bool {
+    let quoted = |row: &&str| row.len() > 2 && row.starts_with('"') && row.ends_with('"');
+    let parted = |separator: char| {
+        move |row: &&str| row.len() > 2 && row.contains(separator) && !row.contains([' ', '\t'])
+    };
+    rows.len() >= 3
+        && (rows.iter().all(quoted) || rows.iter().all(parted(',')) || rows.iter().all(parted(';')))
 }
 
 fn resembles_prose(rows: &[&str]) -> bool {

@@ -225,6 +225,32 @@ impl Sentence {
         self.error(word.copied(), defect, help)
     }
 
+    /// About how many bytes it takes up, for programs that bound what they hold at once.
+    pub fn memory(&self) -> usize {
+        let words = self.words.iter().flat_map(|word| {
+            [
+                &word.form,
+                &word.lemma,
+                &word.upos,
+                &word.xpos,
+                &word.feats,
+                &word.deprel,
+                &word.deps,
+                &word.misc,
+            ]
+        });
+        let ranges = self
+            .multiword_tokens
+            .iter()
+            .flat_map(|token| [&token.form, &token.middle, &token.misc]);
+        let fields = words.chain(ranges).chain(self.unreadable_heads.iter().map(|(_, head)| head));
+        let lines = self.comments.iter().chain(self.empty_nodes.iter().map(|node| &node.line));
+        size_of_val(&self.words[..])
+            + fields.map(|field| field.len()).sum::<usize>()
+            + lines.map(|line| 2 * size_of::<String>() + line.len()).sum::<usize>()
+            + self.table.as_ref().map_or(0, Table::memory)
+    }
+
     /// The name of the file that it was read from.
     pub fn file(&self) -> Option<&str> {
         self.origin.as_ref().map(|origin| &*origin.file)

@@ -2,7 +2,7 @@
 //!
 //! Three linear models run in turn, in linear time: a chain over characters finds the tokens, a
 //! chain over tokens finds the sentences, and a choice among rules splits multiword tokens. Each
-//! is asked only where the treebank leaves a doubt, which in English is at one place in four.
+//! is asked only where the treebank leaves a doubt.
 
 mod addresses;
 mod contexts;
@@ -20,11 +20,11 @@ use self::multiword::{Candidate, MultiwordModel};
 use self::sentences::SentenceModel;
 use self::tokens::TokenModel;
 use self::training::{Paragraph, Trainer};
-use crate::Result;
 use crate::archive::Archive;
 use crate::corpus::{MAX_WORDS, MultiwordToken, Sentence, Tokenize, Word};
 use crate::learn::{Event, Observer};
 use crate::metrics::{Metric, ParseScores};
+use crate::{Error, Result};
 
 /// A trained tokenizer and sentence splitter.
 #[derive(Debug)]
@@ -103,6 +103,11 @@ impl Tokenizer {
     }
 
     fn split(&self, text: &str, into_sentences: bool) -> Result<Vec<Sentence>> {
+        if u32::try_from(text.len()).is_err() {
+            return Err(Error::Invalid(
+                "a paragraph must be under 4 GB; a Reader splits text of any size".into(),
+            ));
+        }
         let glyphs = glyphs::scan(text);
         let tokens = self.tokens.split(&glyphs)?;
         let entries = self.lexicon.entries(&tokens);

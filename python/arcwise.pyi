@@ -78,6 +78,7 @@ class _Training(_Running, total=False):
 
 class _ParserTraining(_Training, total=False):
     decoders: Sequence[_Decoder]
+    beam: int | None
     init: Parser | None
     teacher: Parser | None
     unlabelled_text: Sequence[str]

@@ -114,6 +114,8 @@ pub fn train_parser(
         let decoders: Vec<String> = given.get("decoders")?;
         let options = ParserTraining {
             decoders: decoders.iter().map(|name| name.parse()).collect::<arcwise::Result<_>>()?,
+            scorer: given.choice("scorer")?,
+            beam: given.get("beam")?,
             loss: given.choice("loss")?.unwrap_or_default(),
             epochs: given.get("epochs")?,
             seed: given.get("seed")?,

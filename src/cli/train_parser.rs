@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use arcwise::learn::Loss;
-use arcwise::{Decoder, Parser, ParserData, ParserTraining};
+use arcwise::{Decoder, Parser, ParserData, ParserTraining, ScorerKind};
 
 use crate::input::from_one_to;
 use crate::train::TrainOptions;
@@ -16,14 +16,21 @@ const LONG_TRAINING: usize = 500_000;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   arcwise train parser train.conllu --dev dev.conllu -o my.model
-  arcwise train parser mine.conllu --init english -o adapted.model")]
+  arcwise train parser mine.conllu --init english -o adapted.model
+  arcwise train parser train.conllu --scorer linear --decoder arc-eager --beam 8 -o beam.model")]
 pub struct Args {
     #[command(flatten)]
     common: TrainOptions,
+    /// Where scores come from [default: neural]
+    #[arg(long, value_enum)]
+    scorer: Option<ScorerKind>,
     /// The decoders to train for, with commas between them; the first is the model's own
     /// [default: mst]
     #[arg(long, short, value_delimiter = ',')]
     decoder: Vec<Decoder>,
+    /// The beam that the linear scorer's transitions are trained with [default: 8]
+    #[arg(long, value_name = "K", value_parser = from_one_to(1000))]
+    beam: Option<usize>,
     /// How the scores of arcs and transitions are learned
     #[arg(long, value_enum, default_value_t)]
     loss: Loss,
@@ -65,7 +72,9 @@ impl Args {
         let words: usize = train.iter().map(|sentence| sentence.words.len()).sum();
         let long = self.encoder.is_some() || teacher.is_some() || words > LONG_TRAINING;
         let options = ParserTraining {
+            scorer: self.scorer,
             decoders: self.decoder,
+            beam: self.beam,
             loss: self.loss,
             epochs: common.epochs,
             seed: common.seed,
@@ -76,6 +85,7 @@ impl Args {
             layers: self.layers,
             checkpoint: common.checkpoint().filter(|_| long),
         };
+        options.validate(init.as_ref()).map_err(|error| crate::Usage(error.to_string()))?;
         let data = ParserData {
             train: &train,
             dev: &dev,

@@ -137,6 +137,12 @@ pub struct Trained<Model> {
     pub scores: Vec<(String, f64)>,
 }
 
+impl<Model> Trained<Model> {
+    pub(crate) fn map<Other>(self, convert: impl FnOnce(Model) -> Other) -> Trained<Other> {
+        Trained { model: convert(self.model), epoch: self.epoch, scores: self.scores }
+    }
+}
+
 /// Trains `learner` on `examples`, and returns its best epoch.
 pub fn train<L: Learner>(
     learner: &mut L,

@@ -131,6 +131,7 @@ impl Parser {
             .with("weights", weights)
             .with("decoders", self.decoders())
             .with("tokenizer", self.tokenizer.is_some())
+            .with("beam", record.beam)
             .with("loss", record.loss)
             .with("training_sentences", record.sentences)
             .with("training_words", record.words)

@@ -28,6 +28,14 @@ pub struct ParserData<'a> {
     pub unlabelled_text: &'a [String],
 }
 
+impl ParserTraining {
+    /// Refuses settings that are out of range, or that contradict each other or `init`.
+    /// [`Parser::train`] does so too.
+    pub fn validate(&self, init: Option<&Parser>) -> Result<()> {
+        self.check(init.map(|init| &init.words))
+    }
+}
+
 impl Parser {
     /// Trains a parser. The data is checked before the first epoch, and the best epoch is kept.
     pub fn train(
@@ -36,7 +44,7 @@ impl Parser {
         observer: Observer<'_>,
     ) -> Result<Self> {
         let init = data.init.map(|init| &init.words);
-        options.check(init.is_some())?;
+        options.check(init)?;
         let mut corpus = Corpus::new(data.train, data.dev, options.join_roots)?;
         let tokenizer = tokenizer(&data, options, observer)?;
         let mut unlabelled = Cow::Borrowed(data.unlabelled);

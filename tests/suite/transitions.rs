@@ -13,8 +13,10 @@ use fastrand::Rng;
 
 use crate::laws::{is_projective, is_tree, trees};
 
-/// Each legal action with the arc that it adds and the state after it.
-fn successors(state: &State) -> Vec<(Action, Option<(usize, usize)>, State)> {
+/// A legal action with the arc that it adds and the state after it.
+type Successor = (Action, Option<(usize, usize)>, State);
+
+fn successors(state: &State) -> Vec<Successor> {
     let take = |&action: &Action| {
         let mut next = state.clone();
         next.apply(action).ok().map(|arc| (action, arc, next))

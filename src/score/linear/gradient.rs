@@ -23,11 +23,17 @@ pub struct Gradient {
 }
 
 impl Gradient {
+    /// Whether [`Self::add`] would do nothing with these derivatives, whatever the features.
+    #[inline]
+    pub fn ignores(by_score: &[f32]) -> bool {
+        by_score.iter().fold(true, |all, value| all & (value.abs() < NEGLIGIBLE))
+    }
+
     /// The backward pass of [`Weights::add_scores`]: `by_score` is the derivative of the loss by
     /// each of the scores that `features` gave.
     #[inline]
     pub fn add(&mut self, weights: &Weights, features: &[impl Feature], by_score: &[f32]) {
-        if by_score.iter().fold(true, |all, value| all & (value.abs() < NEGLIGIBLE)) {
+        if Self::ignores(by_score) {
             return;
         }
         self.rows.clear();

@@ -13,7 +13,7 @@ mod weights;
 pub use chain::{ChainExample, ChainLearner, FeatureRows, LinearChain};
 pub use gradient::Gradient;
 pub use optimizer::{Optimizer, Settings};
-pub use weights::{Feature, Row, Weights};
+pub use weights::{Feature, InRun, RUN, Row, Weights};
 
 /// Calls `$function::<LANES>`, where `LANES` is the size of the blocks that rows of `$stride`
 /// weights are made of. A loop over a block of known size compiles to vector instructions.

@@ -41,6 +41,11 @@ impl Feature for Row {
 
 impl Feature for u64 {
     #[inline(always)]
+    fn key(self) -> Option<u64> {
+        Some(self)
+    }
+
+    #[inline(always)]
     fn find(self, weights: &Weights) -> Option<Row> {
         (self, 1.0).find(weights)
     }
@@ -60,6 +65,21 @@ impl Feature for (u64, f32) {
             Index::Hashed { bits } => (feature.wrapping_mul(SPREAD) >> (64 - bits)) as u32,
         };
         Some(Row { index, value })
+    }
+}
+
+/// The length of a [`Weights::run`].
+pub const RUN: usize = 32;
+
+/// One place in the run of a key.
+#[derive(Debug, Clone, Copy)]
+pub struct InRun(pub u64, pub usize);
+
+impl Feature for InRun {
+    #[inline(always)]
+    fn find(self, weights: &Weights) -> Option<Row> {
+        let index = weights.run_start(self.0) + self.1;
+        (index < weights.values.len()).then_some(Row { index: index as u32, value: 1.0 })
     }
 }
 
@@ -92,6 +112,24 @@ impl Weights {
         Self::zeros(Index::Hashed { bits }, width, 1 << bits)
     }
 
+    /// The table to start a training from: an empty exact one, or `old` with zeros for the labels
+    /// that were added after its own.
+    pub fn for_labels(old: Option<&Self>, width: usize) -> Self {
+        let Some(old) = old else { return Self::exact(width) };
+        let mut new = Self::zeros(old.index.clone(), width, old.rows());
+        let kept = old.width.min(width);
+        for (new, old) in new.values.chunks_mut(new.stride).zip(old.values.chunks(old.stride)) {
+            new[..kept].copy_from_slice(&old[..kept]);
+        }
+        new
+    }
+
+    /// A copy with each weight multiplied by `factor`.
+    pub fn scaled(&self, factor: f32) -> Self {
+        let values = self.values.iter().map(|weight| weight * factor).collect();
+        Self { index: self.index.clone(), values, ..*self }
+    }
+
     fn zeros(index: Index, width: usize, rows: usize) -> Self {
         let stride = match width {
             0..=1 => 1,
@@ -109,6 +147,11 @@ impl Weights {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.values.len() / self.stride
+    }
+
+    /// The number of weights that are not zero.
+    pub fn count(&self) -> usize {
+        self.values.iter().filter(|&&weight| weight != 0.0).count()
     }
 
     /// The row of `feature`, which is added as zeros if it is new.
@@ -129,11 +172,24 @@ impl Weights {
 
     /// Starts to fetch what looking up `features` will read. This loop is so short that the
     /// processor has dozens of its reads under way at once.
-    pub(super) fn prefetch(&self, features: &[impl Feature]) {
+    pub fn prefetch(&self, features: &[impl Feature]) {
         if let Index::Exact(rows) = &self.index {
             let keys = features.iter().filter_map(|feature| feature.key());
             std::hint::black_box(keys.fold(0, |any, key| any ^ rows.peek(key)));
         }
+    }
+
+    /// In a hashed table of width 1, the weights that follow the one that `key` hashes to. Features
+    /// that differ only in a small number are given as [`InRun`], and so share a cache line.
+    #[inline(always)]
+    pub fn run(&self, key: u64) -> &[f32; RUN] {
+        self.values[self.run_start(key)..].first_chunk().unwrap_or(&[0.0; RUN])
+    }
+
+    #[inline(always)]
+    fn run_start(&self, key: u64) -> usize {
+        let starts = self.values.len().saturating_sub(RUN) as u64;
+        ((key.wrapping_mul(SPREAD) >> 32).wrapping_mul(starts) >> 32) as usize
     }
 
     /// Adds the features' rows, times their values, to `scores`, which has the width of a row.
@@ -220,6 +276,11 @@ impl Weights {
         archive.put_array(&format!("{name}.features"), self.features());
         archive.put_array(&format!("{name}.present"), &present);
         archive.put_array(&format!("{name}.units"), &units);
+    }
+
+    /// Whether a table is stored under `name`.
+    pub fn is_in(archive: &Archive<'_>, name: &str) -> bool {
+        archive.contains(&format!("{name}.header"))
     }
 
     /// Reads the table stored under `name`, which must have rows of `width` weights.

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::script::Script;
-use super::{Inventory, check_length, constraints};
+use super::{Decoder, Inventory, check_length, constraints};
 use crate::corpus::Sentence;
 use crate::infer::{ChuLiuEdmonds, Decode, Eisner};
+use crate::learn::{Gold, Loss};
 use crate::parts::{Arcs, Heads, Mask, Parts, Tree};
 use crate::score::features::normalize;
 use crate::{Result, parallel};
@@ -41,6 +42,22 @@ impl Annotation {
     /// The same, if every head is known.
     pub fn all_heads_for(&self, projective: bool) -> Option<Heads> {
         self.heads_for(projective).iter().copied().collect()
+    }
+
+    /// The loss of arc scores under `decoder`, given the known heads; see [`Loss::gradient`].
+    pub fn arc_loss(
+        &self,
+        loss: Loss,
+        decoder: Decoder,
+        scores: &[f32],
+        slope: &mut [f32],
+    ) -> Result<f64> {
+        let (arcs, projective) = (Arcs::new(self.heads.len()), decoder.is_projective());
+        if let Some(heads) = self.all_heads_for(projective) {
+            return loss.gradient(&arcs, &decoder, scores, Gold::Output(&heads), slope);
+        }
+        let mask = Mask::from_heads(self.heads_for(projective));
+        loss.gradient(&arcs, &decoder, scores, Gold::Allowed(&mask), slope)
     }
 
     pub fn lifted_arcs(&self) -> usize {

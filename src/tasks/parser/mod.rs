@@ -7,6 +7,7 @@ mod gold;
 mod held_out;
 mod labels;
 mod lemmas;
+mod linear;
 mod neural;
 mod options;
 mod scorer;
@@ -20,13 +21,14 @@ use annotate::Annotator;
 pub use decoder::Decoder;
 use labels::Labels;
 use lemmas::Lemmatizer;
+use linear::LinearScorer;
 use neural::NeuralScorer;
 pub use options::ParseOptions;
 use options::Request;
 use scorer::Scorer;
 use serde::{Deserialize, Serialize};
 pub use tags::ParserTags;
-pub use training::{Corpus, ParserTraining};
+pub use training::{Corpus, ParserTraining, ScorerKind};
 
 use crate::archive::{Archive, damaged};
 use crate::corpus::{MAX_WORDS, Sentence};
@@ -72,6 +74,7 @@ pub struct Record {
 
 enum AnyScorer {
     Neural(NeuralScorer),
+    Linear(LinearScorer),
 }
 
 /// A parser of sentences that are already split into words.
@@ -96,6 +99,7 @@ impl WordParser {
     fn annotator(&self) -> Annotator<'_> {
         let scorer: &dyn Scorer = match &self.scorer {
             AnyScorer::Neural(scorer) => scorer,
+            AnyScorer::Linear(scorer) => scorer,
         };
         Annotator { scorer, inventory: &self.inventory, temperatures: self.record.temperatures }
     }
@@ -147,6 +151,7 @@ impl WordParser {
     pub fn describe_scorer(&self) -> (String, usize) {
         match &self.scorer {
             AnyScorer::Neural(scorer) => scorer.describe(),
+            AnyScorer::Linear(scorer) => scorer.describe(),
         }
     }
 
@@ -156,6 +161,10 @@ impl WordParser {
         self.inventory.lemmatizer.save(archive)?;
         match &self.scorer {
             AnyScorer::Neural(scorer) => scorer.save(archive),
+            AnyScorer::Linear(scorer) => {
+                scorer.save(archive);
+                Ok(())
+            }
         }
     }
 
@@ -167,7 +176,10 @@ impl WordParser {
         let inventory =
             Inventory { labels: archive.json("labels")?, lemmatizer: Lemmatizer::load(archive)? };
         inventory.labels.check()?;
-        let scorer = AnyScorer::Neural(NeuralScorer::load(archive, &inventory, &record.decoders)?);
+        let scorer = match LinearScorer::is_in(archive) {
+            true => AnyScorer::Linear(LinearScorer::load(archive, &inventory, &record.decoders)?),
+            false => AnyScorer::Neural(NeuralScorer::load(archive, &inventory, &record.decoders)?),
+        };
         Ok(Self { inventory, record, scorer })
     }
 }

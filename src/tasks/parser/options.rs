@@ -4,7 +4,7 @@ use super::Decoder;
 use crate::{Error, Result};
 
 /// The largest `k_best` and `beam`.
-const MOST_HYPOTHESES: usize = 1000;
+pub(super) const MOST_HYPOTHESES: usize = 1000;
 
 /// How to parse. The default gives the best tree by the model's own decoder, on all cores.
 #[derive(Debug, Clone, Default)]

@@ -1,11 +1,13 @@
-//! Parsing a sentence by transitions, and writing the steps out.
+//! Parsing a sentence by transitions, writing the steps out, and the loss of a step.
 
 use super::search::Parse;
 use super::{Request, constraints};
 use crate::Result;
 use crate::corpus::Sentence;
-use crate::infer::softmax;
 use crate::infer::transition::{self, ACTIONS, Action, Oracle, State, System};
+use crate::infer::{Local, softmax};
+use crate::learn::{Gold, Loss, Step};
+use crate::parts::{Choice, Mask};
 
 /// The words of the stack and of the buffer that a step shows, which keeps a trace linear in size.
 const SHOWN: usize = 12;
@@ -71,4 +73,22 @@ fn trace(sentence: &Sentence, system: System, actions: &[Action]) -> Result<Vec<
         )
     };
     Ok((1..).zip(transition::trace(system, sentence.words.len(), actions)?).map(line).collect())
+}
+
+/// How often a greedy parser in training follows its own choice, right or wrong.
+pub fn exploration(step: Step) -> f32 {
+    if step.epoch == 0 { 0.0 } else { 0.9 }
+}
+
+/// The loss of one step, given its legal actions and the best of them; see [`Loss::gradient`].
+pub fn loss(
+    loss: Loss,
+    scores: &[f32],
+    options: [[bool; ACTIONS]; 2],
+    slope: &mut [f32],
+) -> Result<f64> {
+    let (choice, mut scores) = (Choice::new(ACTIONS), scores.to_vec());
+    let [legal, best] = options.map(|allowed| Mask::new(&choice, |action| allowed[action]));
+    legal.apply(&mut scores)?;
+    loss.gradient(&choice, &Local, &scores, Gold::Allowed(&best), slope)
 }

@@ -4,21 +4,38 @@ use std::path::PathBuf;
 
 use super::gold::{self, Annotation};
 use super::labels::Tags;
-use super::{AnyScorer, Decoder, Inventory, Record, Temperatures, WordParser, neural};
+use super::options::MOST_HYPOTHESES;
+use super::{AnyScorer, Decoder, Inventory, Record, Temperatures, WordParser, linear, neural};
 use crate::corpus::Sentence;
-use crate::learn::{Event, Loss, Observer};
+use crate::learn::{Event, Loss, Observer, Trained};
 use crate::{Error, Result};
 
 /// Without a dev set, one sentence in this many is held out from a treebank that can spare them.
 const HELD_OUT_SHARE: usize = 25;
 const FEWEST_TO_HOLD_OUT_FROM: usize = 500;
 
+/// Where a parser's scores come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum ScorerKind {
+    /// A neural encoder: the most accurate.
+    Neural,
+    /// Weights of sparse features: the quickest to train.
+    Linear,
+}
+
 /// How to train a parser. The defaults suit any UD treebank.
 #[derive(Debug, Clone, Default)]
 pub struct ParserTraining {
+    /// The scorer, if not the neural one or that of the model that is continued.
+    pub scorer: Option<ScorerKind>,
     /// The decoders to train for; the first becomes the model's own. Empty means `mst`, or those
     /// of the model that is continued.
     pub decoders: Vec<Decoder>,
+    /// The beam that the linear scorer's transitions are trained with, if not 8. With 1 they are
+    /// trained step by step, as the neural scorer's always are.
+    pub beam: Option<usize>,
     /// The loss on trees.
     pub loss: Loss,
     /// Passes over the data, if not the number that suits its size.
@@ -55,15 +72,46 @@ impl ParserTraining {
         self.checkpoint.as_ref().map(|path| path.with_added_extension("labelled"))
     }
 
+    fn scorer_for(&self, init: Option<&WordParser>) -> ScorerKind {
+        match init.map(|init| &init.scorer) {
+            Some(AnyScorer::Linear(_)) => ScorerKind::Linear,
+            Some(AnyScorer::Neural(_)) => ScorerKind::Neural,
+            None => self.scorer.unwrap_or(ScorerKind::Neural),
+        }
+    }
+
+    fn decoders_for(&self, init: Option<&WordParser>) -> Vec<Decoder> {
+        match (&self.decoders[..], init) {
+            ([], Some(init)) => init.record.decoders.clone(),
+            ([], None) => vec![Decoder::Mst],
+            (chosen, _) => chosen.to_vec(),
+        }
+    }
+
     /// Refuses settings that are out of range or contradict each other.
-    pub(crate) fn check(&self, continued: bool) -> Result<()> {
+    pub(crate) fn check(&self, init: Option<&WordParser>) -> Result<()> {
+        let scorer = self.scorer_for(init);
         let outside =
             |value: Option<usize>, most| value.is_some_and(|value| !(1..=most).contains(&value));
         let problem = if outside(self.epochs, 100_000) {
             "the epochs must be from 1 to the limit of 100000"
         } else if outside(self.layers, 48) || outside(self.shards, 64) {
             "the layers must be from 1 to 48, and the shards from 1 to 64"
-        } else if continued && (self.encoder.is_some() || self.layers.is_some()) {
+        } else if outside(self.beam, MOST_HYPOTHESES) {
+            "the beam must be from 1 to the limit of 1000"
+        } else if self.scorer.is_some_and(|chosen| chosen != scorer) {
+            "a model that is continued keeps its scorer; leave out --scorer or --init"
+        } else if scorer == ScorerKind::Linear
+            && (self.encoder.is_some() || self.layers.or(self.shards).is_some())
+        {
+            "--encoder, --layers and --shards are for the neural scorer, not the linear one"
+        } else if self.beam.is_some()
+            && self.decoders_for(init).into_iter().all(Decoder::is_graph_based)
+        {
+            "--beam needs a transition decoder, such as --decoder arc-eager"
+        } else if scorer == ScorerKind::Neural && self.beam > Some(1) {
+            "only --scorer linear is trained with a beam; a neural model takes --beam when it parses"
+        } else if init.is_some() && (self.encoder.is_some() || self.layers.is_some()) {
             "a model that is continued keeps its encoder, so --init does not go with --encoder or --layers"
         } else {
             return Ok(());
@@ -101,6 +149,7 @@ impl Corpus {
 pub struct Lesson<'a> {
     pub options: &'a ParserTraining,
     pub decoders: &'a [Decoder],
+    pub beam: usize,
     pub inventory: &'a Inventory,
     pub gold: Vec<(&'a Sentence, Annotation)>,
     pub silver: Vec<(&'a Sentence, Annotation)>,
@@ -137,10 +186,14 @@ impl WordParser {
         observer: Observer<'_>,
     ) -> Result<Self> {
         let Corpus { mut train, mut dev, silver } = corpus;
-        let decoders = match (&options.decoders[..], init) {
-            ([], Some(init)) => init.record.decoders.clone(),
-            ([], None) => vec![Decoder::Mst],
-            (chosen, _) => chosen.to_vec(),
+        let (scorer, decoders) = (options.scorer_for(init), options.decoders_for(init));
+        let searching = init
+            .filter(|init| !init.record.decoders.iter().all(|decoder| decoder.is_graph_based()));
+        let beam = match scorer {
+            ScorerKind::Linear if !decoders.iter().all(|decoder| decoder.is_graph_based()) => {
+                options.beam.or(searching.map(|init| init.record.beam)).unwrap_or(linear::BEAM)
+            }
+            _ => 1,
         };
         let mut inventory = init.map(|init| init.inventory.clone()).unwrap_or_default();
         inventory.extend(&train, observer)?;
@@ -164,21 +217,18 @@ impl WordParser {
         let lesson = Lesson {
             options,
             decoders: &decoders,
+            beam,
             inventory: &inventory,
             gold: train.iter().zip(annotations(&train)?).collect(),
             silver: silver.iter().zip(annotations(&silver)?).collect(),
             dev: &dev,
         };
-        lesson.report(observer)?;
-        Event::Stage("parser").send(observer)?;
-        let trained = match init.map(|init| &init.scorer) {
-            Some(AnyScorer::Neural(init)) => neural::train(lesson, Some(init), observer)?,
-            None => neural::train(lesson, None, observer)?,
-        };
+        lesson.report(scorer, observer)?;
+        let trained = lesson.teach(init, observer)?;
 
         let record = Record {
             decoders,
-            beam: 1,
+            beam,
             loss: options.loss,
             sentences: train.len(),
             words: count_words(&train),
@@ -188,7 +238,7 @@ impl WordParser {
             held_out_scores: trained.scores,
             temperatures: init.map_or(Temperatures::default(), |init| init.record.temperatures),
         };
-        let mut parser = Self { inventory, record, scorer: AnyScorer::Neural(trained.model) };
+        let mut parser = Self { inventory, record, scorer: trained.model };
         if let Some(&decoder) =
             parser.record.decoders.iter().find(|decoder| decoder.is_graph_based())
         {
@@ -205,13 +255,30 @@ impl WordParser {
 }
 
 impl Lesson<'_> {
+    fn teach(
+        self,
+        init: Option<&WordParser>,
+        observer: Observer<'_>,
+    ) -> Result<Trained<AnyScorer>> {
+        let (neural, linear) = match init.map(|init| (&init.scorer, init.record.loss)) {
+            Some((AnyScorer::Neural(init), _)) => (Some(init), None),
+            Some((AnyScorer::Linear(init), loss)) => (None, Some((init, loss))),
+            None => (None, None),
+        };
+        if self.options.scorer_for(init) == ScorerKind::Linear {
+            return Ok(linear::train(self, linear, observer)?.map(AnyScorer::Linear));
+        }
+        Event::Stage("parser").send(observer)?;
+        Ok(neural::train(self, neural, observer)?.map(AnyScorer::Neural))
+    }
+
     /// The graph-based decoder that arc scores are trained through, if there is one.
     pub fn graph_decoder(&self) -> Option<Decoder> {
         self.decoders.iter().copied().find(|decoder| decoder.is_graph_based())
     }
 
     /// Tells where training departs from the gold trees.
-    fn report(&self, observer: Observer<'_>) -> Result<()> {
+    fn report(&self, scorer: ScorerKind, observer: Observer<'_>) -> Result<()> {
         let lifted: usize = self.gold.iter().map(|(_, annotation)| annotation.lifted_arcs()).sum();
         if lifted > 0 {
             Event::Notice(format!(
@@ -221,10 +288,13 @@ impl Lesson<'_> {
         }
         let partial =
             self.gold.iter().filter(|(_, annotation)| annotation.heads.contains(&None)).count();
-        if partial == self.gold.len() && self.graph_decoder().is_none() {
-            return Err(Error::Invalid("a transition decoder learns only from whole trees, and these are all partial; use mst".into()));
+        let has_steps = self.decoders.iter().any(|decoder| !decoder.is_graph_based());
+        // A neural parser's transitions at least gain from the encoder that its arcs train.
+        let shared = scorer == ScorerKind::Neural && self.graph_decoder().is_some();
+        if partial == self.gold.len() && has_steps && !shared {
+            return Err(Error::Invalid("a transition decoder learns only from whole trees, and these are all partial; use --decoder mst".into()));
         }
-        if partial > 0 && self.decoders.iter().any(|decoder| !decoder.is_graph_based()) {
+        if partial > 0 && has_steps {
             Event::Notice(format!("{partial} partial trees train everything but the transitions"))
                 .send(observer)?;
         }

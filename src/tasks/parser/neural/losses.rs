@@ -2,21 +2,19 @@
 
 use super::{Network, slots};
 use crate::Result;
-use crate::infer::transition::{ACTIONS, Oracle, System};
+use crate::infer::transition::{Oracle, System};
 use crate::infer::{Decode, Local, Marginalize};
 use crate::learn::{Gold, Loss, Step};
-use crate::parts::{Arcs, Choice, Mask, Parts, Tree};
+use crate::parts::{Arcs, Choice, Parts, Tree};
 use crate::score::neural::{ActionHead, Encoded, Linear, Pass, Value, gather};
 use crate::simd;
-use crate::tasks::parser::Decoder;
 use crate::tasks::parser::gold::{Annotation, GoldWord};
+use crate::tasks::parser::{Decoder, steps};
 
 /// The share of the target that is spread evenly over all outputs, against overconfidence.
 const SMOOTHING: f32 = 0.03;
 /// The weight of each tagging loss, beside 1 for heads and for relations.
 const TAG_WEIGHT: f32 = 0.5;
-/// How often a transition parser in training follows its own choice, right or wrong.
-const EXPLORATION: f32 = 0.9;
 
 /// The losses of one shard.
 pub struct Losses<'a, 'w> {
@@ -103,14 +101,11 @@ impl Losses<'_, '_> {
             let own = start..start + arcs.count();
             start = own.end;
             let (scores, slope) = (&all_scores.data[own.clone()], &mut slopes.data[own]);
-            if let Some(heads) = gold.all_heads_for(decoder.is_projective()) {
-                total += loss.gradient(&arcs, &decoder, scores, Gold::Output(&heads), slope)?;
-                if loss == Loss::Likelihood {
-                    smooth(&arcs, &decoder, &heads, slope)?;
-                }
-            } else {
-                let mask = Mask::from_heads(gold.heads_for(decoder.is_projective()));
-                total += loss.gradient(&arcs, &decoder, scores, Gold::Allowed(&mask), slope)?;
+            total += gold.arc_loss(loss, decoder, scores, slope)?;
+            if let Some(heads) =
+                gold.all_heads_for(decoder.is_projective()).filter(|_| loss == Loss::Likelihood)
+            {
+                smooth(&arcs, &decoder, &heads, slope)?;
             }
         }
         self.pass.add_slope(&all_scores, slopes);
@@ -125,7 +120,7 @@ impl Losses<'_, '_> {
         loss: Loss,
         step: Step,
     ) -> Result<f64> {
-        let exploration = if step.epoch == 0 { 0.0 } else { EXPLORATION };
+        let exploration = steps::exploration(step);
         let mut scorer = head.forward(self.pass, self.encoded);
         let (mut seen, mut options) = (Vec::new(), Vec::new());
         for (gold, rows) in self.gold.iter().zip(&self.encoded.sentences) {
@@ -144,13 +139,10 @@ impl Losses<'_, '_> {
                 },
             )?;
         }
-        let (choice, scores) = (Choice::new(ACTIONS), scorer.record(self.pass, seen));
+        let scores = scorer.record(self.pass, seen);
         let (mut slopes, mut total) = (scores.zeros_like(), 0.0);
         for ((scores, slope), options) in scores.rows().zip(slopes.rows_mut()).zip(options) {
-            let [legal, best] = options.map(|allowed| Mask::new(&choice, |action| allowed[action]));
-            let mut scores = scores.to_vec();
-            legal.apply(&mut scores)?;
-            total += loss.gradient(&choice, &Local, &scores, Gold::Allowed(&best), slope)?;
+            total += steps::loss(loss, scores, options, slope)?;
         }
         self.pass.add_slope(&scores, slopes);
         Ok(total)

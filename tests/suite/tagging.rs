@@ -266,7 +266,7 @@ fn linear_models_reach_their_accuracy_on_real_data() {
         assert!(score(&tagger, &test) >= least, "{kind}");
     }
     for (corpus, extension, least) in
-        [("conll2000", "txt", 93.8), ("uner_da", "iob2", 67.7), ("wnut17", "txt", 11.3)]
+        [("conll2000", "txt", 93.9), ("uner_da", "iob2", 70.0), ("wnut17", "txt", 18.0)]
     {
         let [sentences, test] =
             ["train", "test"].map(|part| read(format!("spans/{corpus}/{part}.{extension}")));

@@ -23,13 +23,21 @@ pub struct Settings {
     pub l2: f32,
     /// Smaller weights are left out of the finished model.
     pub smallest: f32,
+    /// An exact table also leaves out each feature that has no weight above this.
+    pub weakest: f32,
 }
 
 impl Settings {
     /// Settings that suit most tasks.
     pub fn new(loss: Loss) -> Self {
         let rate = if loss == Loss::Hinge { 0.05 } else { 0.15 };
-        Self { loss, rate, l2: 1e-6, smallest: if loss == Loss::Hinge { 0.005 } else { 0.02 } }
+        Self {
+            loss,
+            rate,
+            l2: 1e-6,
+            weakest: 0.0,
+            smallest: if loss == Loss::Hinge { 0.005 } else { 0.02 },
+        }
     }
 }
 
@@ -138,7 +146,7 @@ impl Optimizer {
 
     /// The weights as they would be saved now: averaged or regularised, pruned and rounded.
     pub fn finished(&self) -> Weights {
-        self.weights.finished(self.settings.smallest, |row, weights| {
+        self.weights.finished(self.settings.smallest, self.settings.weakest, |row, weights| {
             let Some(decayed) = self.decayed.get(row) else { return };
             let history = &self.history[row * weights.len()..];
             let (due, updates) = (self.decay as f32 - decayed, self.updates as f32);

@@ -230,8 +230,13 @@ impl Weights {
 
     /// The table in which `settle` has changed each row, given by its number, and which is rounded
     /// as in a file. Weights smaller than `smallest` become zero, and an exact table drops the
-    /// features that have no other.
-    pub(super) fn finished(&self, smallest: f32, settle: impl Fn(usize, &mut [f32])) -> Self {
+    /// features that then have none above `weakest`.
+    pub(super) fn finished(
+        &self,
+        smallest: f32,
+        weakest: f32,
+        settle: impl Fn(usize, &mut [f32]),
+    ) -> Self {
         let features = self.features();
         let mut kept = Vec::new();
         let mut values = Vec::with_capacity(self.values.len());
@@ -242,7 +247,7 @@ impl Weights {
             let mut is_empty = true;
             for weight in &mut values[start..] {
                 *weight = if weight.abs() >= smallest { *weight } else { 0.0 };
-                is_empty &= *weight == 0.0;
+                is_empty &= weight.abs() <= weakest;
             }
             match features.get(number) {
                 Some(_) if is_empty => values.truncate(start),

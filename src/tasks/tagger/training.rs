@@ -13,8 +13,8 @@ use crate::learn::{Learner, Loss, Observer, Schedule, Step, Trained, train};
 use crate::score::linear::{self, ChainExample, ChainLearner, FeatureRows, LinearChain, Settings};
 use crate::score::neural::{self, AdamW, Checkpoint, Dropout, Input, Pass, Recipe, Regime};
 
-/// From this many words on, features seen once are left out. They are most of the features, and
-/// add nothing to the accuracy.
+/// From this many words on, features that are seen once or stay weak are left out. They are most
+/// of the features and of the cache misses, and add nothing to the accuracy.
 const PLENTY_OF_WORDS: usize = 100_000;
 /// The share of the sparse features that is hidden at each step.
 const FEATURE_DROPOUT: f32 = 0.2;
@@ -55,7 +55,8 @@ impl Training<'_> {
         let Learned { kind, features, linear, network } = start;
         let words = gold.iter().map(Vec::len).sum::<usize>().max(1);
         let usual = Settings::new(self.loss);
-        let settings = Settings { l2: 0.2 / words as f32, smallest: 2.0 * usual.smallest, ..usual };
+        let weakest = if words >= PLENTY_OF_WORDS { 6.0 * usual.smallest } else { 0.0 };
+        let settings = Settings { l2: 0.2 / words as f32, weakest, ..usual };
         let mut chain = ChainLearner::new(linear, settings);
         chain.local = kind != TaggerKind::Crf;
         chain.dropout = if network.is_some() { 0.0 } else { FEATURE_DROPOUT };

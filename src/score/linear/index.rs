@@ -19,6 +19,12 @@ struct Bucket {
     rows: [u32; SLOTS],
 }
 
+#[inline(always)]
+fn mark(feature: u64) -> u32 {
+    let stirred = feature.wrapping_mul(SPREAD);
+    (stirred ^ (stirred >> 32)) as u32
+}
+
 /// Numbers features from 0, in the order in which they come.
 #[derive(Debug, Clone)]
 pub struct Numbering {
@@ -62,7 +68,7 @@ impl Numbering {
         loop {
             let Bucket { marks, rows } = &self.buckets[number];
             let matching =
-                |slot: usize| select_unpredictable(marks[slot] == feature as u32, rows[slot], 0);
+                |slot: usize| select_unpredictable(marks[slot] == mark(feature), rows[slot], 0);
             let found = (0..SLOTS).fold(0, |found, slot| found | matching(slot));
             if select_unpredictable(found == 0, rows[SLOTS - 1], 0) == 0 {
                 return (number, found);
@@ -94,7 +100,7 @@ impl Numbering {
         if let (number, 0) = self.probe(self.features[row]) {
             let Bucket { marks, rows } = &mut self.buckets[number];
             let free = rows.iter().filter(|&&row| row != 0).count();
-            (marks[free], rows[free]) = (self.features[row] as u32, row as u32 + 1);
+            (marks[free], rows[free]) = (mark(self.features[row]), row as u32 + 1);
         }
     }
 }
@@ -108,7 +114,8 @@ mod tests {
         let (mut numbering, mut map) = (super::Numbering::new(Vec::new()), BTreeMap::new());
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..50_000 {
-            let feature = [random.u64(..9000), random.u64(..)][random.usize(..2)];
+            let feature =
+                [random.u64(..99) << 32 | random.u64(..99), random.u64(..)][random.usize(..2)];
             assert_eq!(numbering.find(feature), map.get(&feature).copied());
             let next = map.len() as u32;
             assert_eq!(numbering.insert(feature), *map.entry(feature).or_insert(next));

@@ -123,7 +123,7 @@ def test_ctrl_c_from_another_thread_stops_a_batch(parser: arcwise.Parser, tmp_pa
 
     def interrupt() -> None:
         with pipe.open("w") as writer:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
             writer.write("Go.")
 
     threading.Thread(target=interrupt, daemon=True).start()

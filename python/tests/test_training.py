@@ -2,16 +2,21 @@ import json
 import logging
 import pickle
 from pathlib import Path
+from typing import Any
 
 import arcwise
 import pytest
 from conftest import ENTITIES, SAMPLE, command
 
 
-def test_a_trained_parser_is_the_commands_byte_for_byte(tmp_path: Path) -> None:
+@pytest.mark.parametrize("scorer", ["neural", "linear"])
+def test_a_trained_parser_is_the_commands_byte_for_byte(scorer: Any, tmp_path: Path) -> None:
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
-    arcwise.train_parser(SAMPLE, epochs=1, seed=3, loss="hinge", decoders=["eisner"]).save(ours)
-    flags = ["--epochs", "1", "--seed", "3", "--loss", "hinge", "--decoder", "eisner"]
+    parser = arcwise.train_parser(
+        SAMPLE, scorer=scorer, epochs=1, seed=3, loss="hinge", decoders=["eisner"]
+    )
+    parser.save(ours)
+    flags = f"--scorer {scorer} --epochs 1 --seed 3 --loss hinge --decoder eisner".split()
     command("train", "parser", SAMPLE, *flags, "-o", theirs)
     assert ours.read_bytes() == theirs.read_bytes()
     assert arcwise.load(ours).info == json.loads(command("info", theirs, "--json"))

@@ -1,8 +1,7 @@
 //! The sparse linear parser: every score is a sum of weights of sparse features.
 //!
 //! It is a pipeline. A tagger reads the bare words; arcs, transitions and relations are scored from
-//! the words with those tags. An arc's score sees nothing of the rest of the tree, so the choice
-//! between local and structured inference matters far more here than under the neural encoder.
+//! the words with those tags. Each of these is a table of its own, trained in the common loop.
 
 mod arcs;
 mod classifier;

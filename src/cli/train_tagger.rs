@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use arcwise::corpus::Sentence;
 use arcwise::learn::Loss;
-use arcwise::{Column, Lexicon, Tagger, TaggerKind, TaggerTraining};
+use arcwise::{Column, Lexicon, ScorerKind, Tagger, TaggerKind, TaggerTraining};
 
 use crate::input::from_one_to;
 use crate::train::TrainOptions;
@@ -17,9 +17,9 @@ pub struct Args {
     /// The kind of model
     #[arg(long, value_enum, default_value_t)]
     kind: TaggerKind,
-    /// Where scores come from: sparse features or a neural encoder [default: linear]
-    #[arg(long, value_parser = ["linear", "neural"])]
-    scorer: Option<String>,
+    /// Where scores come from [default: linear]
+    #[arg(long)]
+    scorer: Option<ScorerKind>,
     /// How scores are learned
     #[arg(long, value_enum, default_value_t)]
     loss: Loss,
@@ -54,7 +54,7 @@ impl Args {
     pub fn run(self, segmenter: bool) -> anyhow::Result<()> {
         let common = &self.common;
         let file = common.model_file(&[&self.lexicon[..], &self.unlabelled].concat())?;
-        if self.encoder.is_some() && self.scorer.as_deref() == Some("linear") {
+        if self.encoder.is_some() && self.scorer == Some(ScorerKind::Linear) {
             return Err(
                 Usage("--encoder needs the neural scorer, not --scorer linear".into()).into()
             );
@@ -63,7 +63,7 @@ impl Args {
         let mut options = TaggerTraining {
             segmenter,
             kind: self.kind,
-            neural: self.scorer.as_deref() == Some("neural"),
+            neural: self.scorer == Some(ScorerKind::Neural),
             loss: self.loss,
             words_only: self.words_only,
             lexicons: lexicons.collect::<Result<_, _>>()?,

@@ -128,7 +128,7 @@ fn tag_changes_one_column_and_keeps_given_tags() {
 #[test]
 fn a_parsers_tagger_agrees_with_parse_and_lists_its_k_best() {
     let folder = Folder::new();
-    folder.run("train parser sample.conllu --epochs 1 -o m", "");
+    folder.run("train parser sample.conllu --scorer linear --epochs 1 -o m", "");
     let text = "They can fish .\nWhy do zebras book green flights ?\n";
     for model in ["english", "m"] {
         let run = |command: &str| {

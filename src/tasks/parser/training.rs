@@ -14,12 +14,12 @@ use crate::{Error, Result};
 const HELD_OUT_SHARE: usize = 25;
 const FEWEST_TO_HOLD_OUT_FROM: usize = 500;
 
-/// Where a parser's scores come from.
+/// Where a model's scores come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum ScorerKind {
-    /// A neural encoder: the most accurate.
+    /// A neural encoder: the most accurate for trees.
     Neural,
     /// Weights of sparse features: the quickest to train.
     Linear,

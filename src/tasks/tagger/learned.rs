@@ -85,7 +85,7 @@ impl Labeller for Learned {
 impl Learned {
     /// The scorer in a few words, and its number of weights.
     pub fn describe(&self) -> (String, usize) {
-        let linear = self.linear.weights.rows() * self.linear.weights.width();
+        let linear = self.linear.weights.count();
         self.network.as_ref().map_or(("linear".into(), linear), |network| {
             (format!("neural ({})", network.encoder.describe()), linear + network.weights.count())
         })

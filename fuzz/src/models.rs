@@ -80,7 +80,7 @@ fn edit_document(node: &mut Value, path: usize, change: u8) {
     let pick =
         |values: Value| values[usize::from(change) % values.as_array().unwrap().len()].clone();
     match node {
-        Value::Array(items) if change % 3 == 0 => items.clear(),
+        Value::Array(items) if change.is_multiple_of(3) => items.clear(),
         Value::Array(items) if change % 3 == 1 => _ = items.pop(),
         Value::Array(items) => items.extend(items.clone()),
         Value::Bool(truth) => *truth = !*truth,

@@ -100,7 +100,7 @@ fn norm_residual_and_gather_match_finite_differences() {
 #[test]
 fn lstm_matches_finite_differences() {
     check(
-        |builder| BiLstm::new(builder, "lstm", WIDTH, 3).unwrap(),
+        |builder| BiLstm::new(builder, "lstm", WIDTH, 7).unwrap(),
         |lstm, pass, input| lstm.forward(pass, &input.top, &input.sentences),
     );
 }

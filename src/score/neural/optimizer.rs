@@ -57,6 +57,10 @@ impl AdamW {
             let rate = rate * tensor.rate;
             let kept = if tensor.role == Role::Exact { 1.0 } else { 1.0 - rate * DECAY };
             let values = &mut float.matrix_mut().data;
+            // A layer moves even if no batch has used it yet, or a resumed run would differ.
+            if tensor.role != Role::Table {
+                shards[0].dense.resize(values.len(), 0.0);
+            }
             let mut descend = |start: usize, slope: &mut [f32]| {
                 let state = moments.mean[start..].iter_mut().zip(&mut moments.square[start..]);
                 let entries = values[start..].iter_mut().zip(slope).zip(state);

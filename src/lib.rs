@@ -24,3 +24,13 @@ pub use tasks::parser::{Decoder, ParseOptions, ParserTraining, ScorerKind};
 pub use tasks::tagger::{
     Column, Lexicon, Prediction, Sequence, TagDecoder, TagOptions, TaggerKind,
 };
+
+/// Runs the Rust samples of the manual.
+#[cfg(all(doctest, feature = "english"))]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/library-inference.md")]
+#[doc = include_str!("../docs/formats.md")]
+#[doc = include_str!("../docs/tagging.md")]
+#[doc = include_str!("../docs/compare.md")]
+#[doc = include_str!("../docs/drawing.md")]
+mod manual {}

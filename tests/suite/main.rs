@@ -1,10 +1,25 @@
 //! Tests of the public library and the command, in one binary so that they link once.
+
+#[path = "../../fuzz/src/lib.rs"]
+mod checks;
 mod compare;
 mod drawing;
+mod english;
+mod faults;
 mod fetch;
+mod files;
+mod fuzzing;
 mod laws;
+mod linear;
+mod parsing;
 mod paths;
+mod pretrained;
+mod scoring;
+mod stored_models;
+mod support;
 mod tag_commands;
 mod tagging;
+mod text;
+mod training;
 mod transitions;
 mod trees;

@@ -12,7 +12,8 @@ use crate::{Error, Result};
 
 /// Without a dev set, one sentence in this many is held out from a treebank that can spare them.
 const HELD_OUT_SHARE: usize = 25;
-const FEWEST_TO_HOLD_OUT_FROM: usize = 500;
+/// In words. A smaller treebank would miss them, and so few would choose an epoch by chance.
+const FEWEST_TO_HOLD_OUT_FROM: usize = 50_000;
 
 /// Where a model's scores come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -197,7 +198,7 @@ impl WordParser {
         };
         let mut inventory = init.map(|init| init.inventory.clone()).unwrap_or_default();
         inventory.extend(&train, observer)?;
-        if dev.is_empty() && train.len() >= FEWEST_TO_HOLD_OUT_FROM {
+        if dev.is_empty() && count_words(&train) >= FEWEST_TO_HOLD_OUT_FROM {
             let mut numbers = 1..;
             dev = train
                 .extract_if(.., |_| {

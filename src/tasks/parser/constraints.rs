@@ -55,8 +55,8 @@ pub fn conflict(sentence: &Sentence, projective: bool) -> Error {
         (1..).zip(&sentence.words).filter_map(|(id, word)| Some((word.head?, id))).collect();
     let show = |&(head, dependent): &(usize, usize)| format!("{head}→{dependent}");
     let ends = |&(head, dependent): &(usize, usize)| (head.min(dependent), head.max(dependent));
-    let cross = |(first, second): &(_, _)| {
-        let ((left, right), (inside, outside)) = (ends(*first), ends(*second));
+    let cross = |&(first, second): &(_, _)| {
+        let ((left, right), (inside, outside)) = (ends(first), ends(second));
         left < inside && inside < right && right < outside
     };
     let mut pairs = kept.iter().flat_map(|first| kept.iter().map(move |second| (first, second)));

@@ -64,7 +64,7 @@ fn encode(tokenizer: &Tokenizer, text: &str, add_special_tokens: bool) -> Result
     options.encode_special_tokens = true;
     (options.padding, options.truncation) = (Override::Off, Override::Off);
     let encodings = tokenizer.encode(text, &options).wait().map_err(damaged)?;
-    Ok(encodings.iter().flat_map(|encoding| encoding.ids()).map(|&token| token.into()).collect())
+    Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
 }
 
 impl Transformer {

@@ -31,9 +31,13 @@ pub fn label(
         ))
         .send(observer)?;
     }
-    let cache = options.labelled_text();
-    let fingerprint = fingerprint(teacher, &sentences)?;
-    if let Some(labelled) = cache.as_deref().and_then(|path| cached(path, fingerprint)) {
+    let cache = match options.labelled_text() {
+        Some(path) => Some((path, fingerprint(teacher, &sentences)?)),
+        None => None,
+    };
+    if let Some(labelled) =
+        cache.as_ref().and_then(|(path, fingerprint)| cached(path, *fingerprint))
+    {
         Event::Notice("the teacher's labels are taken from the checkpoint".into())
             .send(observer)?;
         return Ok(labelled);
@@ -48,7 +52,7 @@ pub fn label(
         teacher.annotate(stride, &parse)?;
         Event::Progress { done, total }.send(observer)?;
     }
-    if let Some(path) = cache {
+    if let Some((path, fingerprint)) = cache {
         let mut archive = Archive::default();
         archive.put_json("fingerprint", &fingerprint)?;
         archive

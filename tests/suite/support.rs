@@ -92,3 +92,15 @@ pub fn fails(code: i32, arguments: &[&str], input: &str) -> String {
     assert_eq!(output.status.code(), Some(code), "{arguments:?}: {errors}");
     errors
 }
+
+/// Checks that a parser gives every column of the first gold sentence from its bare words.
+pub fn assert_reproduces(parser: &Parser, gold: &[Sentence]) {
+    let mut parsed = bare(gold);
+    parser.annotate(&mut parsed, &arcwise::ParseOptions::default()).unwrap();
+    for (a, b) in gold[0].words.iter().zip(&parsed[0].words) {
+        assert_eq!(
+            (&a.lemma, &a.upos, &a.xpos, &a.feats, a.head, &a.deprel),
+            (&b.lemma, &b.upos, &b.xpos, &b.feats, b.head, &b.deprel)
+        );
+    }
+}

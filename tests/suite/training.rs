@@ -21,14 +21,7 @@ fn on(train: &[Sentence]) -> ParserData<'_> {
 fn one_sentence_or_one_label_is_reproduced_by_default() {
     for gold in [sample()[..1].to_vec(), from_conllu(&tree("a/2/x b/0/x c/2/x")).unwrap()] {
         let (parser, _) = train(on(&gold), &ParserTraining::default()).unwrap();
-        let mut parsed = bare(&gold);
-        parser.annotate(&mut parsed, &ParseOptions::default()).unwrap();
-        for (a, b) in gold[0].words.iter().zip(&parsed[0].words) {
-            assert_eq!(
-                (&a.lemma, &a.upos, &a.xpos, &a.feats, a.head, &a.deprel),
-                (&b.lemma, &b.upos, &b.xpos, &b.feats, b.head, &b.deprel)
-            );
-        }
+        assert_reproduces(&parser, &gold);
     }
 }
 

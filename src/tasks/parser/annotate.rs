@@ -8,10 +8,8 @@ use super::{Inventory, Request, Temperatures, check_length};
 use crate::corpus::{Probability, Sentence};
 use crate::infer::{Decode, Local, softmax};
 use crate::parts::Choice;
+use crate::tasks::BATCH_WORDS;
 use crate::{Result, parallel};
-
-/// Enough words for efficient products, and few enough for their vectors to stay in the cache.
-const BATCH_WORDS: usize = 700;
 
 /// A sentence, and the place for its copies with the next best parses.
 type Work<'a> = (&'a mut Sentence, &'a mut Vec<Sentence>);

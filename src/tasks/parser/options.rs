@@ -1,10 +1,8 @@
 //! The choices of a parsing run.
 
 use super::Decoder;
+use crate::tasks::MOST_HYPOTHESES;
 use crate::{Error, Result};
-
-/// The largest `k_best` and `beam`.
-pub(super) const MOST_HYPOTHESES: usize = 1000;
 
 /// How to parse. The default gives the best tree by the model's own decoder, on all cores.
 #[derive(Debug, Clone, Default)]

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::gold::{self, Annotation};
 use super::labels::Tags;
-use super::options::MOST_HYPOTHESES;
 use super::{AnyScorer, Decoder, Inventory, Record, Temperatures, WordParser, linear, neural};
 use crate::corpus::Sentence;
 use crate::learn::{Event, Loss, Observer, Trained};
+use crate::tasks::MOST_HYPOTHESES;
 use crate::{Error, Result};
 
 /// Without a dev set, one sentence in this many is held out from a treebank that can spare them.

@@ -7,13 +7,10 @@ use compact_str::{CompactString, ToCompactString};
 use super::{Column, Labeller, Labels, Scores, Sequence, TagDecoder, TaggerKind};
 use crate::corpus::{Scheme, Span, Tag};
 use crate::metrics::LabelScores;
+use crate::tasks::{BATCH_WORDS, MOST_HYPOTHESES};
 use crate::{Error, Result, parallel};
 
-/// The most labellings of a sentence, and the widest beam.
-const MOST_HYPOTHESES: usize = 1000;
 const BEAM_WIDTH: usize = 4;
-/// Enough words for efficient products, and few enough for their vectors to stay in the cache.
-const BATCH_WORDS: usize = 700;
 
 /// How to tag. The default gives the best labels by the model's own decoder, on all cores.
 #[derive(Debug, Clone, Default)]

@@ -20,7 +20,8 @@ pub use ndarray;
 pub use error::{DataError, Error, Result, inert};
 pub use model::{CompareOptions, Comparison, ComparisonExample, ComparisonRow, RowScores};
 pub use model::{Info, Model, Parser, ParserData, Tagger, TaggerTraining};
-pub use tasks::parser::{Decoder, ParseOptions, ParserTraining, ScorerKind};
+pub use tasks::ScorerKind;
+pub use tasks::parser::{Decoder, ParseOptions, ParserTraining};
 pub use tasks::tagger::{
     Column, Lexicon, Prediction, Sequence, TagDecoder, TagOptions, TaggerKind,
 };

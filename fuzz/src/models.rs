@@ -45,7 +45,7 @@ static MODELS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         let (column, layers) = (Some(arcwise::Column::Upos), neural.then_some(1));
         let options = TaggerTraining {
             kind,
-            neural,
+            scorer: neural.then_some(arcwise::ScorerKind::Neural),
             segmenter,
             column,
             layers,

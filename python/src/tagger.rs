@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use arcwise::corpus::Tokenize;
-use arcwise::{Lexicon, ScorerKind, TagOptions, TaggerTraining};
+use arcwise::{Lexicon, TagOptions, TaggerTraining};
 use pyo3::prelude::*;
 
 use crate::batch::Batch;
@@ -144,7 +144,7 @@ fn trained(
         Ok(TaggerTraining {
             segmenter,
             kind: given.choice("kind")?.unwrap_or_default(),
-            neural: given.choice("scorer")? == Some(ScorerKind::Neural),
+            scorer: given.choice("scorer")?,
             loss: given.choice("loss")?.unwrap_or_default(),
             column: given.parsed("column")?,
             words_only: given.get("words_only")?,

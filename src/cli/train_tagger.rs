@@ -54,16 +54,11 @@ impl Args {
     pub fn run(self, segmenter: bool) -> anyhow::Result<()> {
         let common = &self.common;
         let file = common.model_file(&[&self.lexicon[..], &self.unlabelled].concat())?;
-        if self.encoder.is_some() && self.scorer == Some(ScorerKind::Linear) {
-            return Err(
-                Usage("--encoder needs the neural scorer, not --scorer linear".into()).into()
-            );
-        }
         let lexicons = self.lexicon.iter().map(|path| Lexicon::load(path, common.input.encoding));
         let mut options = TaggerTraining {
             segmenter,
             kind: self.kind,
-            neural: self.scorer == Some(ScorerKind::Neural),
+            scorer: self.scorer,
             loss: self.loss,
             words_only: self.words_only,
             lexicons: lexicons.collect::<Result<_, _>>()?,
@@ -77,7 +72,7 @@ impl Args {
             layers: self.layers,
             column: None,
         };
-        options.check().map_err(|error| Usage(error.to_string()))?;
+        options.validate().map_err(|error| Usage(error.to_string()))?;
         let [train, dev] = common.read()?;
         options.column = match train.iter().all(|sentence| sentence.column_count().is_some()) {
             true => self.column,

@@ -45,7 +45,12 @@ fn every_kind_scorer_and_loss_reproduces_one_sentence_or_one_label() {
     for kind in KINDS.into_iter().filter(|&kind| kind != TaggerKind::Hmm) {
         for loss in [Loss::Likelihood, Loss::Perceptron, Loss::Hinge] {
             all.push(TaggerTraining { loss, ..segmenter(kind) });
-            all.push(TaggerTraining { loss, neural: true, layers: Some(1), ..segmenter(kind) });
+            all.push(TaggerTraining {
+                loss,
+                scorer: Some(arcwise::ScorerKind::Neural),
+                layers: Some(1),
+                ..segmenter(kind)
+            });
         }
     }
     for (number, options) in all.into_iter().enumerate() {
@@ -66,7 +71,11 @@ fn every_kind_scorer_and_loss_reproduces_one_sentence_or_one_label() {
 #[test]
 fn one_seed_gives_one_model_on_any_number_of_threads() {
     let sentences = entities();
-    let neural = TaggerTraining { neural: true, epochs: Some(2), ..segmenter(TaggerKind::Crf) };
+    let neural = TaggerTraining {
+        scorer: Some(arcwise::ScorerKind::Neural),
+        epochs: Some(2),
+        ..segmenter(TaggerKind::Crf)
+    };
     let induced = TaggerTraining { kind: TaggerKind::Hmm, states: Some(4), ..Default::default() };
     for options in KINDS.map(segmenter).into_iter().chain([neural, induced]) {
         let bytes = |threads| {
@@ -280,7 +289,11 @@ fn linear_models_reach_their_accuracy_on_real_data() {
 #[test]
 fn an_interrupted_neural_training_ends_as_it_would_have() {
     let (sentences, folder) = (entities(), tempfile::tempdir().unwrap());
-    let plain = TaggerTraining { neural: true, epochs: Some(3), ..segmenter(TaggerKind::Crf) };
+    let plain = TaggerTraining {
+        scorer: Some(arcwise::ScorerKind::Neural),
+        epochs: Some(3),
+        ..segmenter(TaggerKind::Crf)
+    };
     let options = TaggerTraining { checkpoint: Some(folder.path().join("state")), ..plain.clone() };
     let run = |stop: bool, sentences: &[Sentence]| {
         let mut epochs = 0;

@@ -1,14 +1,15 @@
 //! The tagger or segmenter that users load, train and call.
 
 mod info;
+mod options;
 mod sentences;
 mod training;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use options::TaggerTraining;
 use serde::{Deserialize, Serialize};
-pub use training::TaggerTraining;
 
 use super::{Model, Parser, file};
 use crate::archive::{Archive, damaged};

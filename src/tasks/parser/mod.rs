@@ -15,7 +15,9 @@ mod script;
 mod search;
 mod steps;
 mod tags;
+mod trace;
 mod training;
+mod training_options;
 
 use annotate::Annotator;
 pub use decoder::Decoder;
@@ -28,7 +30,8 @@ use options::Request;
 use scorer::Scorer;
 use serde::{Deserialize, Serialize};
 pub use tags::ParserTags;
-pub use training::{Corpus, ParserTraining, ScorerKind};
+pub use training::Corpus;
+pub use training_options::ParserTraining;
 
 use crate::archive::{Archive, damaged};
 use crate::corpus::{MAX_WORDS, Sentence};

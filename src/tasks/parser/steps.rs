@@ -1,16 +1,14 @@
-//! Parsing a sentence by transitions, writing the steps out, and the loss of a step.
+//! Transitions, for any scorer: the search, and the loss of a step.
 
 use super::search::Parse;
+use super::trace::trace;
 use super::{Request, constraints};
 use crate::Result;
 use crate::corpus::Sentence;
-use crate::infer::transition::{self, ACTIONS, Action, Oracle, State, System};
+use crate::infer::transition::{self, ACTIONS, Oracle, State, System};
 use crate::infer::{Local, softmax};
 use crate::learn::{Gold, Loss, Step};
 use crate::parts::{Choice, Mask};
-
-/// The words of the stack and of the buffer that a step shows, which keeps a trace linear in size.
-const SHOWN: usize = 12;
 
 /// The sentence's parses, best first.
 pub fn search(
@@ -51,28 +49,6 @@ fn own_tree(sentence: &Sentence, system: System) -> Result<transition::Parse> {
         return Err(constraints::conflict(sentence, true));
     }
     Ok(transition::Parse { heads: tree.into(), score: 0.0, actions: oracle.actions() })
-}
-
-/// A line for each step: `step 3 = [ROOT I saw] [her duck] left-arc: saw → I`.
-fn trace(sentence: &Sentence, system: System, actions: &[Action]) -> Result<Vec<String>> {
-    let form = |node: usize| node.checked_sub(1).map_or("ROOT", |word| &sentence.words[word].form);
-    let list = |nodes: &[usize]| nodes.iter().map(|&node| form(node)).collect::<Vec<_>>().join(" ");
-    let line = |(number, step): (usize, transition::Step)| {
-        let (hidden, stack) = step.stack.split_at(step.stack.len().saturating_sub(SHOWN));
-        let (buffer, later) = step.buffer.split_at(step.buffer.len().min(SHOWN));
-        let (before, after) =
-            (if hidden.is_empty() { "" } else { "… " }, if later.is_empty() { "" } else { " …" });
-        let arc = step.arc.map_or(String::new(), |(dependent, head)| {
-            format!(": {} → {}", form(head), form(dependent))
-        });
-        format!(
-            "step {number} = [{before}{}] [{}{after}] {}{arc}",
-            list(stack),
-            list(buffer),
-            step.action
-        )
-    };
-    Ok((1..).zip(transition::trace(system, sentence.words.len(), actions)?).map(line).collect())
 }
 
 /// How often a greedy parser in training follows its own choice, right or wrong.

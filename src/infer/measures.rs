@@ -65,7 +65,16 @@ pub fn minimum_bayes_risk<P: Parts>(
     parts: &P,
     scores: &[f32],
 ) -> Result<P::Output> {
-    let (mut gains, _) = marginals(inference, parts, scores)?;
+    least_risk(inference, parts, scores, marginals(inference, parts, scores)?.0)
+}
+
+/// [`minimum_bayes_risk`] where the marginals, `gains`, are at hand.
+pub(crate) fn least_risk<P: Parts>(
+    inference: &impl Decode<P>,
+    parts: &P,
+    scores: &[f32],
+    mut gains: Vec<f32>,
+) -> Result<P::Output> {
     for (part, (gain, &score)) in gains.iter_mut().zip(scores).enumerate() {
         if score == f32::NEG_INFINITY {
             *gain = score;

@@ -14,6 +14,7 @@ mod viterbi;
 pub use local::Local;
 pub(crate) use local::softmax;
 pub use matrix::ArcScores;
+pub(crate) use measures::least_risk;
 pub use measures::{entropy, log_probability, marginals, minimum_bayes_risk};
 pub use trees::{ChuLiuEdmonds, Eisner};
 pub use viterbi::Viterbi;

@@ -3,7 +3,7 @@
 use super::scorer::Batch;
 use super::{Annotator, Request, constraints, steps};
 use crate::corpus::Sentence;
-use crate::infer::{Decode, KBest, marginals, minimum_bayes_risk};
+use crate::infer::{Decode, KBest, least_risk, marginals};
 use crate::parts::{Arcs, Heads, Parts};
 use crate::{Error, Result};
 
@@ -66,14 +66,14 @@ impl Annotator<'_> {
         }
         let tempered: Vec<f32> =
             scores.iter().map(|score| score / self.temperatures.arcs).collect();
+        let (marginals, log_z) = marginals(&decoder, &arcs, &tempered)?;
         let trees = match k_best {
             Some(k) => {
                 decoder.k_best(&arcs, scores, k)?.into_iter().map(|(heads, _)| heads).collect()
             }
-            None if options.mbr => vec![minimum_bayes_risk(&decoder, &arcs, &tempered)?],
+            None if options.mbr => vec![least_risk(&decoder, &arcs, scores, marginals.clone())?],
             None => vec![decoder.best(&arcs, scores)?],
         };
-        let (marginals, log_z) = marginals(&decoder, &arcs, &tempered)?;
         let describe = |heads: Heads| {
             let log_probability = (arcs.score(&heads, &tempered)? - log_z).min(0.0);
             let mut confidences = Vec::new();

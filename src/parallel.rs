@@ -2,9 +2,9 @@
 //!
 //! The matrix library splits a product over whatever `rayon` pool it finds itself in. That is slow
 //! under sentence parallelism, and its rounding follows the split. So each worker here is a pool
-//! of one thread.
+//! of one thread. The calling thread works too if it is in such a pool, or if the global pool is one.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -34,11 +34,16 @@ pub fn map<T: Send, R: Send>(
     let workers = count(threads).min(items.len());
     let queue = Mutex::new(items.into_iter().zip(&mut results));
     let next = || queue.lock().expect(POISONED).next();
-    run(workers, &|| {
+    let work = || {
         while let Some((item, result)) = next() {
             *result = Some(job(item));
         }
-    });
+    };
+    keep_freed_memory();
+    match workers > 0 && rayon::current_num_threads() == 1 {
+        true => beside(workers - 1, &work, &work),
+        false => beside(workers, &work, &|| ()),
+    }
     results.into_iter().flatten().collect()
 }
 
@@ -56,10 +61,17 @@ pub fn batches<T>(items: &mut [T], budget: usize, size: impl Fn(&T) -> usize) ->
     batches
 }
 
-/// Runs `work` on each of `workers` workers at once.
-fn run(workers: usize, work: &(dyn Fn() + Sync)) {
+/// glibc hands memory back to the system once twice the largest block freed so far lies unused, and
+/// each batch would then fault its pages in again. Freeing one large block raises that limit.
+fn keep_freed_memory() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(12 << 20))));
+}
+
+/// Runs `work` on each of `workers` workers at once, and `own` on this thread meanwhile.
+fn beside(workers: usize, work: &(dyn Fn() + Sync), own: &dyn Fn()) {
     if workers == 0 {
-        return;
+        return own();
     }
     let process = std::process::id();
     let idle = {
@@ -71,7 +83,7 @@ fn run(workers: usize, work: &(dyn Fn() + Sync)) {
         Some(pool) => {
             pool.in_place_scope(|scope| {
                 scope.spawn(|_| work());
-                run(workers - 1, work);
+                beside(workers - 1, work, own);
             });
             IDLE.lock().expect(POISONED).push((process, pool));
         }

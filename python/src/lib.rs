@@ -51,6 +51,14 @@ mod module {
         tagger::{Tagger, train_segmenter, train_tagger},
     };
 
+    /// With a global pool of one, the library works on the calling thread, which saves a short call
+    /// the wait for another. The pool is private to this module.
+    #[pymodule_init]
+    fn init(_: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        _ = rayon::ThreadPoolBuilder::new().num_threads(1).build_global();
+        Ok(())
+    }
+
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
     const __version__: &str = env!("CARGO_PKG_VERSION");

@@ -17,6 +17,11 @@ pub fn vectorized<R>(kernel: impl FnOnce() -> R) -> R {
 /// Partial results that a reduction keeps, so that it can be vectorised in a fixed order.
 const LANES: usize = 16;
 
+/// As many floats as the widest vector holds, within one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Register([f32; LANES]);
+
 /// Reduces `term(a[i], b[i])` over all `i` with `join`, whose neutral element is `unit`.
 #[inline(always)]
 pub fn reduce(
@@ -35,7 +40,7 @@ pub fn reduce(
         }
     }
     // Hidden from the optimiser, which otherwise narrows the loop above to suit the fold below.
-    let lanes = std::hint::black_box(lanes);
+    let Register(lanes) = std::hint::black_box(Register(lanes));
     let eight: [f32; 8] = std::array::from_fn(|lane| join(lanes[lane], lanes[lane + 8]));
     let four: [f32; 4] = std::array::from_fn(|lane| join(eight[lane], eight[lane + 4]));
     let mut total = join(join(four[0], four[2]), join(four[1], four[3]));
@@ -49,6 +54,37 @@ pub fn reduce(
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     reduce(a, b, 0.0, |a, b| a * b, |a, b| a + b)
+}
+
+/// Fills a row of `table` for each of `queries` with its dot products with the rows of `keys`.
+/// Those are `width` long, and the rest of a longer query is ignored.
+#[inline(always)]
+pub fn dots(queries: &[&[f32]], keys: &[f32], width: usize, table: &mut [f32]) {
+    // The lanes are keys, so no sum crosses lanes; four queries at once keep the adders busy.
+    let mut columns = vec![Register([0.0; LANES]); width];
+    let count = keys.len() / width;
+    for (block, keys) in keys.chunks(LANES * width).enumerate() {
+        for (lane, key) in keys.chunks(width).enumerate() {
+            for (column, &value) in columns.iter_mut().zip(key) {
+                column.0[lane % LANES] = value;
+            }
+        }
+        for (queries, table) in queries.chunks(4).zip(table.chunks_mut(4 * count)) {
+            let query = |row: usize| &queries[row.min(queries.len() - 1)][..width];
+            let (queries, columns) = ([query(0), query(1), query(2), query(3)], &columns[..width]);
+            let mut sums = [[0.0; LANES]; 4];
+            for unit in 0..width {
+                for row in 0..4 {
+                    for lane in 0..LANES {
+                        sums[row][lane] += queries[row][unit] * columns[unit].0[lane];
+                    }
+                }
+            }
+            for (row, sums) in table.chunks_mut(count).zip(std::hint::black_box(sums)) {
+                row[block * LANES..].iter_mut().zip(sums).for_each(|(dot, sum)| *dot = sum);
+            }
+        }
+    }
 }
 
 /// The sum of the values.

@@ -6,7 +6,6 @@
 
 mod chain;
 mod gradient;
-mod index;
 mod optimizer;
 mod weights;
 

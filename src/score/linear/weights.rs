@@ -3,9 +3,9 @@
 use std::array::from_fn;
 
 use super::in_blocks;
-use super::index::{Numbering, SPREAD};
 use crate::Result;
 use crate::archive::{Archive, damaged};
+use crate::score::numbering::{Numbering, SPREAD};
 
 /// A feature whose row has been looked up, with its value.
 #[derive(Debug, Clone, Copy, Default)]
@@ -104,7 +104,7 @@ impl Weights {
     /// An empty table in which each feature given to [`Self::insert`] has a row of its own, and
     /// any other counts for nothing. For features that can be listed before training.
     pub fn exact(width: usize) -> Self {
-        Self::zeros(Index::Exact(Numbering::new(Vec::new())), width, 0)
+        Self::zeros(Index::Exact(Numbering::default()), width, 0)
     }
 
     /// A table of 2^`bits` rows of zeros, which all possible features share by their hashes.
@@ -170,12 +170,10 @@ impl Weights {
         Some(&self.values[index * self.stride..][..self.width])
     }
 
-    /// Starts to fetch what looking up `features` will read. This loop is so short that the
-    /// processor has dozens of its reads under way at once.
+    /// Starts to fetch what looking up `features` will read.
     pub fn prefetch(&self, features: &[impl Feature]) {
         if let Index::Exact(rows) = &self.index {
-            let keys = features.iter().filter_map(|feature| feature.key());
-            std::hint::black_box(keys.fold(0, |any, key| any ^ rows.peek(key)));
+            rows.prefetch(features.iter().filter_map(|feature| feature.key()));
         }
     }
 

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use rten_gemm::{
-    GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix, PackedBMatrix, QuantParams,
+    GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions, PackedAMatrix,
+    PackedBMatrix, QuantParams,
 };
 use rten_tensor::MatrixLayout;
 
@@ -60,6 +61,14 @@ impl Float {
         &mut self.matrix
     }
 
+    /// `input × Wᵀ`, in `scratch`.
+    pub fn multiply<'a>(&self, input: &[f32], scratch: &'a mut Vec<i32>) -> &'a [i32] {
+        scratch.clear();
+        scratch.resize(input.len() / self.matrix.columns * self.matrix.height(), 0);
+        self.apply(input, true, bytemuck::cast_slice_mut(scratch));
+        scratch
+    }
+
     /// `output += input × W`, or `input × Wᵀ` if `transposed`.
     pub fn apply(&self, input: &[f32], transposed: bool, output: &mut [f32]) {
         let right = if transposed { self.matrix.view().transposed() } else { self.matrix.view() };
@@ -112,91 +121,97 @@ impl Quantized {
         }
     }
 
-    /// `output = input × Wᵀ + bias`.
-    pub fn apply(&self, input: &ByteRows, bias: &[f32], output: &mut [f32]) {
+    /// The integer sums of `input × Wᵀ`, in the memory of `scratch`.
+    pub fn multiply<'a>(&self, input: &ByteRows, scratch: &'a mut Vec<i32>) -> &'a [i32] {
         let outputs = self.scales.len();
         let weights = self.packed.get_or_init(|| {
             let matrix = rten_tensor::Matrix::from_data([outputs, self.columns], &self.values[..]);
             INTEGER.with(|gemm| gemm.prepack_b(matrix.transposed()))
         });
-        for ((bytes, steps), output) in input.0.iter().zip(output.chunks_mut(BLOCK * outputs)) {
-            let (left, right) = (GemmInputA::Packed(bytes), GemmInputB::Packed(weights));
-            let totals: &mut [i32] = bytemuck::cast_slice_mut(output);
-            INTEGER
-                .with(|gemm| gemm.gemm(totals, left, right, GemmOptions::default()))
-                .expect(SHAPES_AGREE);
-            let (scales, bias) = (&self.scales[..], &bias[..outputs]);
-            simd::vectorized(
-                #[inline(always)]
-                move || {
-                    for (row, &step) in output.chunks_exact_mut(outputs).zip(steps) {
-                        for ((value, scale), bias) in row.iter_mut().zip(scales).zip(bias) {
-                            *value = value.to_bits() as i32 as f32 * (scale * step) + bias;
-                        }
-                    }
-                },
-            );
-        }
+        let size = input.steps.len() * outputs;
+        scratch.reserve_exact(size);
+        let sums = &mut scratch.spare_capacity_mut()[..size];
+        let (left, right) = (GemmInputA::Packed(&input.packed), GemmInputB::Packed(weights));
+        INTEGER
+            .with(|gemm| gemm.gemm_uninit(sums, left, right, GemmUninitOptions::default()))
+            .expect(SHAPES_AGREE)
     }
 }
 
-/// Rows that are multiplied and scaled back together, while they are in the cache.
-const BLOCK: usize = 48;
-
-/// Activations rounded to bytes, in blocks in the kernel's layout, with the step of each row.
+/// Activations rounded to bytes, in the kernel's layout.
 ///
 /// Each row has a grid of its own, so a sentence's parse never depends on its neighbours in the
 /// batch.
-pub struct ByteRows(Vec<(PackedAMatrix<u8>, [f32; BLOCK])>);
+pub struct ByteRows {
+    packed: PackedAMatrix<u8>,
+    /// What 1 stands for in each row.
+    pub steps: Vec<f32>,
+}
 
 impl ByteRows {
     pub fn new(values: &[f32], columns: usize) -> Self {
-        let mut bytes = vec![0; values.len().min(BLOCK * columns)];
-        let block = |values: &[f32]| {
-            let (rows, bytes) = (values.len() / columns, &mut bytes[..values.len()]);
-            let (mut zeros, mut steps) = ([0; BLOCK], [0.0; BLOCK]);
-            simd::vectorized(
-                #[inline(always)]
-                || {
-                    for ((row, zero), step) in
-                        values.chunks_exact(columns).zip(&mut zeros).zip(&mut steps)
-                    {
-                        (*zero, *step) = grid(row);
-                    }
-                    let rows = values.chunks_exact(columns).zip(bytes.chunks_exact_mut(columns));
-                    for ((row, bytes), (&zero, step)) in rows.zip(zeros.iter().zip(&steps)) {
-                        let (inverse, offset) = (1.0 / step, simd::ROUNDER + f32::from(zero));
-                        for (byte, value) in bytes.iter_mut().zip(row) {
+        let height = values.len() / columns;
+        let (mut bytes, mut zeros, mut steps) =
+            (vec![0; values.len()], Vec::with_capacity(height), Vec::with_capacity(height));
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                let size = GRIDS * columns;
+                for (values, bytes) in values.chunks(size).zip(bytes.chunks_mut(size)) {
+                    let Grids { offsets, steps: own, inverses } = Grids::new(values, columns);
+                    let rows = values.chunks(columns).zip(bytes.chunks_mut(columns));
+                    for (row, (values, bytes)) in rows.enumerate() {
+                        let (inverse, offset) = (inverses[row], offsets[row]);
+                        for (byte, value) in bytes.iter_mut().zip(values) {
                             *byte = (value * inverse + offset).to_bits() as u8;
                         }
+                        zeros.push(offset.to_bits() as u8);
+                        steps.push(own[row]);
                     }
-                },
-            );
-            let matrix = rten_tensor::Matrix::from_data([rows, columns], &*bytes);
-            let zeros = QuantParams { zero_point: &zeros[..rows] };
-            (
-                INTEGER.with(|gemm| gemm.prepack_a_quantized(matrix, zeros)).expect(SHAPES_AGREE),
-                steps,
-            )
-        };
-        Self(values.chunks(BLOCK * columns).map(block).collect())
+                }
+            },
+        );
+        let matrix = rten_tensor::Matrix::from_data([height, columns], &bytes[..]);
+        let zeros = QuantParams { zero_point: &zeros };
+        let packed = INTEGER.with(|gemm| gemm.prepack_a_quantized(matrix, zeros));
+        Self { packed: packed.expect(SHAPES_AGREE), steps }
     }
 }
 
-/// The byte that stands for zero, and the step, of a grid of 256 points that covers a row.
-#[inline(always)]
-fn grid(row: &[f32]) -> (u8, f32) {
-    // Read as signed integers the largest float is the highest, and read as unsigned ones the most
-    // negative is. Unlike those of floats, maxima of integers may be taken in any order.
-    let (mut highest, mut lowest) = (0_i32, (-0.0_f32).to_bits());
-    for value in row {
-        highest = highest.max(value.to_bits() as i32);
-        lowest = lowest.max(value.to_bits());
+/// The rows whose grids are found together, so that one division serves them all.
+const GRIDS: usize = 16;
+
+/// For each of a few rows, a grid of 256 points that covers it.
+struct Grids {
+    /// The byte that stands for zero, plus [`simd::ROUNDER`].
+    offsets: [f32; GRIDS],
+    steps: [f32; GRIDS],
+    inverses: [f32; GRIDS],
+}
+
+impl Grids {
+    #[inline(always)]
+    fn new(values: &[f32], columns: usize) -> Self {
+        let (mut above, mut below) = ([0.0; GRIDS], [0.0; GRIDS]);
+        for ((row, above), below) in values.chunks(columns).zip(&mut above).zip(&mut below) {
+            // Read as signed integers the largest float is the highest, and read as unsigned ones
+            // the most negative is. Unlike those of floats, their maxima may be taken in any order.
+            let (mut highest, mut lowest) = (0_i32, (-0.0_f32).to_bits());
+            for value in row {
+                highest = highest.max(value.to_bits() as i32);
+                lowest = lowest.max(value.to_bits());
+            }
+            (*above, *below) = (f32::from_bits(highest as u32), -f32::from_bits(lowest));
+        }
+        let [mut offsets, mut steps, mut inverses] = [[0.0; GRIDS]; 3];
+        for row in 0..GRIDS {
+            // One step is spare, since zero is moved up to a point of the grid.
+            steps[row] = simd::larger(above[row] + below[row], 1e-20) / 254.0;
+            offsets[row] = (below[row] / steps[row] + 0.5) + simd::ROUNDER;
+            inverses[row] = 1.0 / steps[row];
+        }
+        Self { offsets, steps, inverses }
     }
-    let (above, below) = (f32::from_bits(highest as u32), -f32::from_bits(lowest));
-    // One step is spare, since zero is moved up to a point of the grid.
-    let step = simd::larger(above + below, 1e-20) / 254.0;
-    (((below / step + 0.5) + simd::ROUNDER).to_bits() as u8, step)
 }
 
 #[cfg(test)]
@@ -215,18 +230,14 @@ mod tests {
             let mut input = Matrix::zeros(rows, inputs);
             input.data.fill_with(|| [253.0, 253.0, -1.0, 17.0][random.usize(..4)]);
             input.rows_mut().for_each(|row| row[..2].copy_from_slice(&[-1.0, 253.0]));
-            let mut output = Matrix::zeros(rows, outputs);
-            let quantized = Quantized::round(&weights, Quantized::PRODUCT_LIMIT);
-            quantized.apply(
-                &ByteRows::new(&input.data, inputs),
-                &vec![0.0; outputs],
-                &mut output.data,
-            );
-            for (input, output) in input.rows().zip(output.rows()) {
+            let (quantized, mut scratch) =
+                (Quantized::round(&weights, Quantized::PRODUCT_LIMIT), Vec::new());
+            let sums = quantized.multiply(&ByteRows::new(&input.data, inputs), &mut scratch);
+            for (input, output) in input.rows().zip(sums.chunks(outputs)) {
                 for (weights, &found) in weights.rows().zip(output) {
                     let expected: i32 =
                         input.iter().zip(weights).map(|(a, b)| (a * b) as i32).sum();
-                    assert_eq!(found, expected as f32);
+                    assert_eq!(found, expected);
                 }
             }
         }

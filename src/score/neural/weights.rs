@@ -53,6 +53,17 @@ impl Tensor {
         }
     }
 
+    /// Starts to fetch rows of a saved table, in a loop so short that its cache misses overlap.
+    pub fn prefetch(&self, rows: impl Iterator<Item = usize>) {
+        if let Storage::Quantized(Quantized { values, scales, columns, .. }) = &self.storage {
+            let touch = |row: usize| {
+                let values = &values[row * columns..][..*columns];
+                values[0] ^ values[columns / 2] ^ values[columns - 1] ^ scales[row].to_bits() as i8
+            };
+            std::hint::black_box(rows.map(touch).fold(0, |any, byte| any ^ byte));
+        }
+    }
+
     fn to_matrix(&self) -> Matrix {
         let (rows, columns) = self.shape();
         let mut matrix = Matrix::zeros(rows, columns);

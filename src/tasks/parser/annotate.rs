@@ -9,7 +9,7 @@ use crate::corpus::{Probability, Sentence};
 use crate::infer::{Decode, Local, softmax};
 use crate::parts::Choice;
 use crate::tasks::BATCH_WORDS;
-use crate::{Result, parallel};
+use crate::{Result, parallel, simd};
 
 /// A sentence, and the place for its copies with the next best parses.
 type Work<'a> = (&'a mut Sentence, &'a mut Vec<Sentence>);
@@ -59,15 +59,17 @@ impl Annotator<'_> {
             arcs.extend(own.into_iter().map(|(dependent, head)| ((index, dependent), head)));
         }
         self.tag(&mut *batch, work, &untagged, options.retag)?;
-        let mut scores = batch.relation_scores(&arcs);
+        let scores = self.relation_scores(&mut *batch, &arcs);
         let width = self.inventory.labels.relations.len();
-        for (scores, &(_, head)) in scores.chunks_mut(width).zip(&arcs) {
-            self.inventory.labels.restrict_relations(scores, head);
-        }
 
         for (index, ((sentence, others), parses)) in work.iter_mut().zip(found).enumerate() {
-            let scores_of = |dependent, head| {
-                let row = arcs.partition_point(|&arc| arc < ((index, dependent), head));
+            let [start, end] =
+                [index, index + 1].map(|bound| arcs.partition_point(|arc| arc.0.0 < bound));
+            let spare = (end - start).saturating_sub(sentence.words.len());
+            let scores_of = |dependent: usize, head| {
+                // Each earlier word has one arc, and perhaps some of the spare ones.
+                let (earliest, wanted) = (start + dependent - 1, ((index, dependent), head));
+                let row = earliest + arcs[earliest..][..spare].partition_point(|&arc| arc < wanted);
                 &scores[row * width..][..width]
             };
             others.resize_with(parses.len().saturating_sub(1), || sentence.clone());
@@ -79,6 +81,21 @@ impl Annotator<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For each dependent and head in turn, a score for each relation that the arc may have.
+    pub(super) fn relation_scores(
+        &self,
+        batch: &mut dyn Batch,
+        arcs: &[(WordId, usize)],
+    ) -> Vec<f32> {
+        let labels = &self.inventory.labels;
+        let penalties = [false, true].map(|from_root| labels.relation_penalties(from_root));
+        let mut scores = batch.relation_scores(arcs);
+        for (scores, &(_, head)) in scores.chunks_mut(labels.relations.len()).zip(arcs) {
+            simd::add_scaled(scores, 1.0, &penalties[usize::from(head == 0)]);
+        }
+        scores
     }
 
     /// Fills the empty lemmas and tags of `words`, or all of them if `retag`.

@@ -96,10 +96,9 @@ impl Annotator<'_> {
             trees.push(Trial { parts, scores, judged });
         }
         let parts = Choice::new(labels.relations.len());
-        for (scores, &((sentence, id), head)) in
-            batch.relation_scores(&arcs).chunks_mut(parts.count()).zip(&arcs)
+        for (scores, &((sentence, id), _)) in
+            self.relation_scores(&mut *batch, &arcs).chunks(parts.count()).zip(&arcs)
         {
-            labels.restrict_relations(scores, head);
             let (best, gold) = (Local.best(&parts, scores)?, &gold[sentence].words[id - 1].deprel);
             if gold != "_" {
                 let judged = vec![(best, labels.relations[best].name == gold)];

@@ -185,14 +185,12 @@ impl Labels {
         (upos, morphology)
     }
 
-    /// Forbids the relations that training never had on this kind of arc, unless that is all of them.
-    pub fn restrict_relations(&self, scores: &mut [f32], head: usize) {
-        let allowed =
-            |relation: &Relation| if head == 0 { relation.on_root } else { relation.on_word };
-        if self.relations.iter().any(allowed) {
-            for (score, relation) in scores.iter_mut().zip(&self.relations) {
-                *score = if allowed(relation) { *score } else { f32::NEG_INFINITY };
-            }
-        }
+    /// What to add to the relations' scores on an arc from the root, or from a word: minus infinity
+    /// for those that training never had there, unless that is all of them.
+    pub fn relation_penalties(&self, from_root: bool) -> Vec<f32> {
+        let seen =
+            |relation: &Relation| if from_root { relation.on_root } else { relation.on_word };
+        let unseen = if self.relations.iter().any(seen) { f32::NEG_INFINITY } else { 0.0 };
+        self.relations.iter().map(|relation| if seen(relation) { 0.0 } else { unseen }).collect()
     }
 }

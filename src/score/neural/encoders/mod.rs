@@ -33,11 +33,6 @@ impl Input {
         self.ends.len()
     }
 
-    fn push(&mut self, ids: impl IntoIterator<Item = u32>) {
-        self.ids.extend(ids);
-        self.ends.push(self.ids.len() as u32);
-    }
-
     /// Where the ids of a word, counted from 0, lie.
     fn span(&self, word: usize) -> Range<usize> {
         word.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[word] as usize
@@ -165,15 +160,18 @@ impl Encoder {
     }
 
     pub fn read<'a>(&self, forms: impl IntoIterator<Item = &'a str>) -> Result<Input> {
-        let mut input = Input::default();
-        for form in forms {
-            match self {
-                Self::Recurrent(encoder) => input.push(encoder.vocabulary().ids(form)),
-                #[cfg(feature = "pretrained")]
-                Self::Transformer(encoder) => input.push(encoder.pieces(form)?),
+        match self {
+            Self::Recurrent(encoder) => Ok(encoder.vocabulary().read(forms.into_iter())),
+            #[cfg(feature = "pretrained")]
+            Self::Transformer(encoder) => {
+                let mut input = Input::default();
+                for form in forms {
+                    input.ids.extend(encoder.pieces(form)?);
+                    input.ends.push(input.ids.len() as u32);
+                }
+                Ok(input)
             }
         }
-        Ok(input)
     }
 
     /// Call it inside `parallel::map`, so that its products stay on one thread.

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Input;
 use crate::score::features::{hash, lowercase, mix, normalize, prefix, shape, suffix};
+use crate::score::numbering::Numbering;
 
 /// The id of a feature that has no embedding.
 pub const UNKNOWN: u32 = u32::MAX;
@@ -11,8 +13,11 @@ pub const ROOT: u32 = 0;
 /// The most features that one training adds, which bounds the model's size.
 const MOST_FEATURES: usize = 44_000;
 
+/// The features of a word.
+const FEATURES: usize = 9;
+
 /// The word in lower case, its shape, and its prefixes and suffixes.
-fn features(form: &str) -> [u64; 9] {
+fn features(form: &str) -> [u64; FEATURES] {
     let form = normalize(form);
     let word = lowercase(&form);
     let starts = [1, 3, 4].map(|length| hash(prefix(&word, length)));
@@ -32,37 +37,39 @@ fn features(form: &str) -> [u64; 9] {
 }
 
 #[derive(Clone, Default)]
-pub struct Vocabulary {
-    keys: Vec<u64>,
-    ids: FxHashMap<u64, u32>,
-}
+pub struct Vocabulary(Numbering);
 
 impl Vocabulary {
     pub fn from_keys(keys: Vec<u64>) -> Self {
-        Self { ids: keys.iter().copied().zip(ROOT + 1..).collect(), keys }
+        Self(Numbering::new(keys))
     }
 
     pub fn keys(&self) -> &[u64] {
-        &self.keys
+        self.0.features()
     }
 
     /// Adds the commonest new features of `forms`. Those seen once are left out, so that training
     /// meets unknown words too, unless there is hardly any text.
     pub fn extended<'a>(mut self, forms: impl Iterator<Item = &'a str>) -> Self {
         let mut counts = FxHashMap::<u64, usize>::default();
-        for key in forms.flat_map(features).filter(|key| !self.ids.contains_key(key)) {
+        for key in forms.flat_map(features).filter(|key| self.0.find(*key).is_none()) {
             *counts.entry(key).or_default() += 1;
         }
         let least = if counts.len() < 1000 { 1 } else { 2 };
         let mut ranked: Vec<(u64, usize)> =
             counts.into_iter().filter(|&(_, count)| count >= least).collect();
         ranked.sort_unstable_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
-        self.keys.extend(ranked.iter().take(MOST_FEATURES).map(|&(key, _)| key));
-        Self::from_keys(self.keys)
+        ranked.iter().take(MOST_FEATURES).for_each(|&(key, _)| _ = self.0.insert(key));
+        self
     }
 
-    /// The id of each feature of a word, that of the whole word first.
-    pub fn ids(&self, form: &str) -> [u32; 9] {
-        features(form).map(|key| self.ids.get(&key).copied().unwrap_or(UNKNOWN))
+    /// The id of each feature of each word, that of the whole word first.
+    pub fn read<'a>(&self, forms: impl Iterator<Item = &'a str>) -> Input {
+        let words: Vec<_> = forms.map(features).collect();
+        let keys = words.as_flattened();
+        self.0.prefetch(keys.iter().copied());
+        let id = |&key| self.0.find(key).map_or(UNKNOWN, |row| ROOT + 1 + row);
+        let ends = (1..=words.len()).map(|word| (word * FEATURES) as u32).collect();
+        Input { ids: keys.iter().map(id).collect(), ends }
     }
 }

@@ -34,17 +34,21 @@ impl ArcHead {
         let [dependents, heads] = self.roles.forward(pass, encoded);
         let queries = self.query.forward(pass, &dependents);
         let (sentences, width) = (encoded.sentences.clone(), heads.columns);
-        let mut scores = Vec::with_capacity(sentences.iter().map(|rows| rows.len().pow(2)).sum());
+        let mut scores = vec![0.0; sentences.iter().map(|rows| rows.len().pow(2)).sum()];
         simd::vectorized(
             #[inline(always)]
             || {
+                let mut start = 0;
                 for rows in &sentences {
-                    scores.resize(scores.len() + rows.len(), 0.0);
-                    for dependent in 1..rows.len() {
-                        let (query, lengths) = queries.row(rows.start + dependent).split_at(width);
-                        for head in 0..rows.len() {
-                            let affinity = simd::dot(query, heads.row(rows.start + head));
-                            scores.push(affinity + lengths[length_class(dependent, head)]);
+                    // The root seeks no head, so its row stays zero.
+                    let table = &mut scores[start..][rows.len()..rows.len().pow(2)];
+                    start += rows.len().pow(2);
+                    let words: Vec<_> = rows.clone().skip(1).map(|row| queries.row(row)).collect();
+                    let keys = &heads.data[rows.start * width..rows.end * width];
+                    simd::dots(&words, keys, width, table);
+                    for (word, scores) in table.chunks_mut(rows.len()).enumerate() {
+                        for (head, score) in scores.iter_mut().enumerate() {
+                            *score += words[word][width + length_class(word + 1, head)];
                         }
                     }
                 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rten_tensor::MatrixLayout;
 
+use super::elementwise::activate;
 use crate::infer::softmax;
 use crate::score::neural::product::{View, add_product};
 use crate::score::neural::{Matrix, Pass, Value};
@@ -96,27 +97,13 @@ fn normal(x: f32) -> (f32, f32) {
 
 /// `x Φ(x)`, where Φ is the standard normal distribution function.
 pub fn gelu(pass: &mut Pass, input: Value) -> Value {
-    let kept = pass.training.then(|| input.clone());
-    let mut output = input.into_matrix();
-    simd::vectorized(
+    activate(
+        pass,
+        input,
         #[inline(always)]
-        || {
-            for value in &mut output.data {
-                *value *= normal(*value).1;
-            }
+        |x| {
+            let (density, probability) = normal(x);
+            (x * probability, probability + x * density)
         },
-    );
-    pass.record(output, move |mut slope, backward| {
-        let Some(input) = kept else { return };
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                for (slope, &x) in slope.data.iter_mut().zip(&input.data) {
-                    let (density, probability) = normal(x);
-                    *slope *= probability + x * density;
-                }
-            },
-        );
-        backward.send(input.origin(), slope);
-    })
+    )
 }

@@ -8,24 +8,38 @@ use crate::simd;
 /// The slope of the leaky rectifier below zero.
 pub const LEAK: f32 = 0.1;
 
-pub fn leaky_relu(pass: &mut Pass, input: Value) -> Value {
+/// Applies to each value a `function` that gives its result and its derivative.
+pub(super) fn activate(
+    pass: &mut Pass,
+    input: Value,
+    function: impl Fn(f32) -> (f32, f32) + 'static,
+) -> Value {
     let kept = pass.training.then(|| input.clone());
     let mut output = input.into_matrix();
     simd::vectorized(
         #[inline(always)]
         || {
             for value in &mut output.data {
-                *value = simd::larger(*value, LEAK * *value);
+                *value = function(*value).0;
             }
         },
     );
     pass.record(output, move |mut slope, backward| {
         let Some(input) = kept else { return };
-        for (slope, &input) in slope.data.iter_mut().zip(&input.data) {
-            *slope *= if input > 0.0 { 1.0 } else { LEAK };
-        }
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for (slope, &input) in slope.data.iter_mut().zip(&input.data) {
+                    *slope *= function(input).1;
+                }
+            },
+        );
         backward.send(input.origin(), slope);
     })
+}
+
+pub fn leaky_relu(pass: &mut Pass, input: Value) -> Value {
+    activate(pass, input, |x| (simd::larger(x, LEAK * x), if x > 0.0 { 1.0 } else { LEAK }))
 }
 
 /// The sum of a layer's output and its input: a residual connection.

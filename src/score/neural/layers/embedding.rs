@@ -19,6 +19,7 @@ impl Embedding {
     /// Makes `rows` rows, and adds a feature's vector to a row for each `(row, feature)`.
     pub fn forward(self, pass: &mut Pass, rows: usize, features: Vec<(usize, u32)>) -> Value {
         let table = pass.weights.tensor(self.table);
+        table.prefetch(features.iter().map(|&(_, feature)| feature as usize));
         let mut output = Matrix::zeros(rows, self.width);
         simd::vectorized(
             #[inline(always)]

@@ -15,6 +15,30 @@ pub struct Linear {
     outputs: usize,
 }
 
+/// The outputs of a [`Linear`]. They are scaled back and get their bias only as they are read,
+/// which saves a pass through memory.
+pub(super) struct Image<'a> {
+    /// Integers; or, without `steps`, the bits of floats that need no scaling.
+    sums: &'a [i32],
+    /// The scale of each row.
+    steps: Option<&'a [f32]>,
+    /// The scale of each column.
+    scales: &'a [f32],
+    bias: &'a [f32],
+}
+
+impl Image<'_> {
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f32> {
+        let step = self.steps.map(|steps| steps[row]);
+        let sums = self.sums[row * self.bias.len()..].iter();
+        sums.zip(self.scales).zip(self.bias).map(move |((&sum, scale), bias)| match step {
+            Some(step) => sum as f32 * (scale * step) + bias,
+            None => f32::from_bits(sum as u32) + bias,
+        })
+    }
+}
+
 impl Linear {
     pub fn new(builder: &mut Builder, name: &str, inputs: usize, outputs: usize) -> Result<Self> {
         Self::with_spread(builder, name, inputs, outputs, (inputs as f32).sqrt().recip())
@@ -48,8 +72,19 @@ impl Linear {
     }
 
     pub fn forward(self, pass: &mut Pass, input: &Value) -> Value {
+        let mut scratch = Vec::new();
+        let image = self.apply(pass.weights, &input.data, input.bytes(), &mut scratch);
         let mut output = Matrix::zeros(input.height(), self.outputs);
-        self.apply(pass.weights, &input.data, input.bytes(), &mut output.data);
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for (row, output) in output.rows_mut().enumerate() {
+                    for (output, value) in output.iter_mut().zip(image.row(row)) {
+                        *output = value;
+                    }
+                }
+            },
+        );
         let input = input.clone();
         pass.record(output, move |slope, backward| {
             let mut input_slope = input.zeros_like();
@@ -59,25 +94,23 @@ impl Linear {
         })
     }
 
-    /// Overwrites each row of `output` with the image of that row of `input`. `bytes` keeps
-    /// the rounded input for other layers.
-    pub(super) fn apply(
+    /// Maps each row of `input`. `bytes` keeps the rounded input for other layers.
+    pub(super) fn apply<'a>(
         self,
-        weights: &Weights,
+        weights: &'a Weights,
         input: &[f32],
-        bytes: &OnceCell<ByteRows>,
-        output: &mut [f32],
-    ) {
+        bytes: &'a OnceCell<ByteRows>,
+        scratch: &'a mut Vec<i32>,
+    ) -> Image<'a> {
         let bias = weights.exact(self.bias);
         match &weights.tensor(self.weight).storage {
-            Storage::Quantized(quantized) => quantized.apply(
-                bytes.get_or_init(|| ByteRows::new(input, quantized.columns)),
-                bias,
-                output,
-            ),
+            Storage::Quantized(quantized) => {
+                let input = bytes.get_or_init(|| ByteRows::new(input, quantized.columns));
+                let sums = quantized.multiply(input, scratch);
+                Image { sums, steps: Some(&input.steps), scales: &quantized.scales, bias }
+            }
             Storage::Float(float) => {
-                output.chunks_mut(self.outputs).for_each(|row| row.copy_from_slice(bias));
-                float.apply(input, true, output);
+                Image { sums: float.multiply(input, scratch), steps: None, scales: bias, bias }
             }
         }
     }

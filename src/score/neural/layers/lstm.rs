@@ -126,33 +126,30 @@ impl Direction {
             memory: zeros(input.height()),
             hidden: zeros(input.height()),
         });
-        let mut from_input = Matrix::zeros(input.height(), 3 * width);
-        self.input.apply(pass.weights, &input.data, input.bytes(), &mut from_input.data);
+        let [mut for_input, mut for_hidden] = [Vec::new(), Vec::new()];
+        let from_input = self.input.apply(pass.weights, &input.data, input.bytes(), &mut for_input);
         let (mut memory, mut hidden) = (zeros(sentences.len()), zeros(sentences.len()));
-        let (mut gates, mut rows) = (Matrix::zeros(sentences.len(), 3 * width), Vec::new());
+        let (mut gates, mut rows) = (vec![0.0; 3 * width], Vec::new());
         for time in 0..sentences.first().map_or(0, Range::len) {
             self.rows_at(sentences, time, &mut rows);
-            let running = rows.len() * width;
-            self.recurrent.apply(
-                pass.weights,
-                &hidden.data[..running],
-                &OnceCell::new(),
-                &mut gates.data[..3 * running],
-            );
+            let (running, bytes) = (&hidden.data[..rows.len() * width], OnceCell::new());
+            let from_hidden = self.recurrent.apply(pass.weights, running, &bytes, &mut for_hidden);
             simd::vectorized(
                 #[inline(always)]
                 || {
                     for (sentence, &row) in rows.iter().enumerate() {
                         let (memory, hidden) = (memory.row_mut(sentence), hidden.row_mut(sentence));
-                        let gates = gates.row_mut(sentence);
-                        simd::add_scaled(gates, 1.0, from_input.row(row));
+                        let terms = from_hidden.row(sentence).zip(from_input.row(row));
+                        for (gate, (first, second)) in gates.iter_mut().zip(terms) {
+                            *gate = first + second;
+                        }
                         if let Some(trace) = &mut trace {
-                            trace.gates.row_mut(row).copy_from_slice(gates);
+                            trace.gates.row_mut(row).copy_from_slice(&gates);
                             trace.memory.row_mut(row).copy_from_slice(memory);
                             trace.hidden.row_mut(row).copy_from_slice(hidden);
                         }
-                        advance(thirds(gates, width), &mut memory[..width], &mut hidden[..width]);
-                        output.row_mut(row)[self.offset..][..width].copy_from_slice(hidden);
+                        let output = &mut output.row_mut(row)[self.offset..];
+                        advance(thirds(&mut gates, width), memory, [hidden, output]);
                     }
                 },
             );
@@ -214,12 +211,17 @@ impl Direction {
 
 /// One step of the recurrence, from the gates' inputs.
 #[inline(always)]
-fn advance([writes, candidates, reads]: [&mut [f32]; 3], memory: &mut [f32], hidden: &mut [f32]) {
+fn advance(
+    [writes, candidates, reads]: [&mut [f32]; 3],
+    memory: &mut [f32],
+    [hidden, output]: [&mut [f32]; 2],
+) {
     let gates = writes.iter().zip(&*candidates).zip(&*reads);
-    for ((memory, hidden), ((&write, &candidate), &read)) in
-        memory.iter_mut().zip(hidden).zip(gates)
+    for (((memory, hidden), output), ((&write, &candidate), &read)) in
+        memory.iter_mut().zip(hidden).zip(output).zip(gates)
     {
         *memory += gate(write).0 * (squash(candidate).0 - *memory);
-        *hidden = gate(read).0 * *memory;
+        let value = gate(read).0 * *memory;
+        (*hidden, *output) = (value, value);
     }
 }

@@ -25,10 +25,21 @@ impl LayerNorm {
         simd::vectorized(
             #[inline(always)]
             || {
-                for row in output.rows_mut() {
-                    self.standardize(row);
-                    for ((value, gain), bias) in row.iter_mut().zip(gain).zip(bias) {
-                        *value = *value * gain + bias;
+                // Each row's sums wait on each other, so those of several rows are taken in turn.
+                const ROWS: usize = 8;
+                let (mut means, mut scales) = ([0.0; ROWS], [0.0; ROWS]);
+                for rows in output.data.chunks_mut(ROWS * gain.len()) {
+                    for (row, mean) in rows.chunks(gain.len()).zip(&mut means) {
+                        *mean = Self::mean(row);
+                    }
+                    for ((row, mean), scale) in rows.chunks(gain.len()).zip(means).zip(&mut scales)
+                    {
+                        *scale = self.scale(row, mean);
+                    }
+                    for ((row, mean), scale) in rows.chunks_mut(gain.len()).zip(means).zip(scales) {
+                        for ((value, gain), bias) in row.iter_mut().zip(gain).zip(bias) {
+                            *value = (*value - mean) * scale * gain + bias;
+                        }
                     }
                 }
             },
@@ -41,8 +52,11 @@ impl LayerNorm {
                 #[inline(always)]
                 || {
                     for (slope, input) in slope.rows_mut().zip(input.rows()) {
-                        standard.copy_from_slice(input);
-                        let scale = self.standardize(&mut standard);
+                        let mean = Self::mean(input);
+                        let scale = self.scale(input, mean);
+                        for (standard, value) in standard.iter_mut().zip(input) {
+                            *standard = (value - mean) * scale;
+                        }
                         simd::add_scaled(backward.of(self.bias), 1.0, slope);
                         let sums = backward.of(self.gain).iter_mut().zip(gain);
                         for ((slope, standard), (sum, gain)) in
@@ -64,17 +78,15 @@ impl LayerNorm {
         })
     }
 
-    /// Centres and scales a row, and returns the scale.
     #[inline(always)]
-    fn standardize(self, row: &mut [f32]) -> f32 {
-        let mean = simd::sum(row) / row.len() as f32;
-        for value in row.iter_mut() {
-            *value -= mean;
-        }
-        let scale = (simd::dot(row, row) / row.len() as f32 + self.epsilon).sqrt().recip();
-        for value in row.iter_mut() {
-            *value *= scale;
-        }
-        scale
+    fn mean(row: &[f32]) -> f32 {
+        simd::sum(row) / row.len() as f32
+    }
+
+    /// The factor that gives a centred row the variance 1.
+    #[inline(always)]
+    fn scale(self, row: &[f32], mean: f32) -> f32 {
+        let squares = simd::reduce(row, row, 0.0, |a, _| (a - mean) * (a - mean), |a, b| a + b);
+        (squares / row.len() as f32 + self.epsilon).sqrt().recip()
     }
 }

@@ -33,6 +33,12 @@ pub struct Numbering {
     buckets: Vec<Bucket>,
 }
 
+impl Default for Numbering {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
 impl Numbering {
     pub fn new(features: Vec<u64>) -> Self {
         Self::with_room(features.len() * 4 / 3, features)
@@ -55,10 +61,11 @@ impl Numbering {
             as usize
     }
 
-    /// Any number from the bucket of `feature`, to bring that into the cache.
-    #[inline(always)]
-    pub fn peek(&self, feature: u64) -> u32 {
-        self.buckets[self.home(feature)].marks[0]
+    /// Starts to fetch what looking up `features` will read. This loop is so short that the
+    /// processor has dozens of its reads under way at once.
+    pub fn prefetch(&self, features: impl Iterator<Item = u64>) {
+        let peek = |any, feature| any ^ self.buckets[self.home(feature)].marks[0];
+        std::hint::black_box(features.fold(0, peek));
     }
 
     /// The bucket where `feature` is or would go, and 1 plus its row, or 0.
@@ -111,7 +118,7 @@ mod tests {
 
     #[test]
     fn a_numbering_agrees_with_a_tree_map() {
-        let (mut numbering, mut map) = (super::Numbering::new(Vec::new()), BTreeMap::new());
+        let (mut numbering, mut map) = (super::Numbering::default(), BTreeMap::new());
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..50_000 {
             let feature =

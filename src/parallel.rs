@@ -2,7 +2,7 @@
 //!
 //! The matrix library splits a product over whatever `rayon` pool it finds itself in. That is slow
 //! under sentence parallelism, and its rounding follows the split. So each worker here is a pool
-//! of one thread. The calling thread works too if it is in such a pool, or if the global pool is one.
+//! of one thread. The calling thread works too if it is in such a pool.
 
 use std::sync::{Mutex, Once};
 
@@ -40,25 +40,12 @@ pub fn map<T: Send, R: Send>(
         }
     };
     keep_freed_memory();
-    match workers > 0 && rayon::current_num_threads() == 1 {
+    let is_worker = rayon::current_thread_index().is_some() && rayon::current_num_threads() == 1;
+    match is_worker && workers > 0 {
         true => beside(workers - 1, &work, &work),
         false => beside(workers, &work, &|| ()),
     }
     results.into_iter().flatten().collect()
-}
-
-/// Sorts items by falling size, and cuts them into batches that add up to about `budget`.
-pub fn batches<T>(items: &mut [T], budget: usize, size: impl Fn(&T) -> usize) -> Vec<&mut [T]> {
-    items.sort_by_key(|item| std::cmp::Reverse(size(item)));
-    let (mut batches, mut rest) = (Vec::new(), items);
-    while let Some(largest) = rest.first().map(|item| size(item).max(1)) {
-        // Multiples of eight fill the tiles of the matrix kernels.
-        let count = if largest > budget { 1 } else { (budget / largest).next_multiple_of(8) };
-        let batch;
-        (batch, rest) = rest.split_at_mut(count.min(rest.len()));
-        batches.push(batch);
-    }
-    batches
 }
 
 /// glibc hands memory back to the system once twice the largest block freed so far lies unused, and

@@ -75,8 +75,8 @@ pub fn dots(queries: &[&[f32]], keys: &[f32], width: usize, table: &mut [f32]) {
             let mut sums = [[0.0; LANES]; 4];
             for unit in 0..width {
                 for row in 0..4 {
-                    for lane in 0..LANES {
-                        sums[row][lane] += queries[row][unit] * columns[unit].0[lane];
+                    for (sum, key) in sums[row].iter_mut().zip(&columns[unit].0) {
+                        *sum += queries[row][unit] * key;
                     }
                 }
             }

@@ -51,11 +51,11 @@ mod module {
         tagger::{Tagger, train_segmenter, train_tagger},
     };
 
-    /// With a global pool of one, the library works on the calling thread, which saves a short call
-    /// the wait for another. The pool is private to this module.
+    /// As a pool of one, the importing thread is among the library's workers, which saves a short
+    /// call the wait for another. The pool is private to this module.
     #[pymodule_init]
-    fn init(_: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
-        _ = rayon::ThreadPoolBuilder::new().num_threads(1).build_global();
+    fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
         Ok(())
     }
 

@@ -84,7 +84,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 fn main() -> ExitCode {
-    // The library has workers of its own. With a global pool of one, this thread is among them.
+    // As a pool of one, this thread is among the library's workers.
     _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
     match Cli::parse().command.run() {
         Err(error) if !is_closed_pipe(&error) => {

@@ -61,6 +61,12 @@ impl Word {
     }
 
     /// The value of a morphological feature.
+    ///
+    /// ```
+    /// let mut word = arcwise::corpus::Word::new("her");
+    /// word.feats = "Case=Acc|Number=Sing".into();
+    /// assert_eq!((word.feature("Number"), word.feature("Num")), (Some("Sing"), None));
+    /// ```
     pub fn feature(&self, name: &str) -> Option<&str> {
         attribute(&self.feats, name)
     }
@@ -73,6 +79,16 @@ impl Word {
     /// Sets `key` in MISC, in its place if it is there and last if it is not.
     pub fn set_misc(&mut self, key: &str, value: impl Display) {
         set_attribute(&mut self.misc, key, value);
+    }
+
+    /// Takes out of MISC the confidences of an earlier parse, whose arc is being replaced.
+    pub(crate) fn forget_arc_confidences(&mut self) {
+        let is_stale =
+            |pair: &&str| pair.starts_with("HeadProb=") || pair.starts_with("LabelProb=");
+        if self.misc.split('|').any(|pair| is_stale(&pair)) {
+            let kept: Vec<&str> = self.misc.split('|').filter(|pair| !is_stale(pair)).collect();
+            self.misc = if kept.is_empty() { BLANK } else { kept.join("|").into() };
+        }
     }
 }
 

@@ -65,6 +65,16 @@ pub(crate) fn softmax(values: &mut [f32]) -> Result<f64> {
     )
 }
 
+/// Turns a few scores into log probabilities, unless all are forbidden.
+pub(crate) fn log_softmax(scores: &mut [f32]) {
+    let best = simd::max(scores);
+    if best.is_finite() {
+        let total: f32 = scores.iter().map(|score| simd::exp(score - best)).sum();
+        let log_z = best + total.ln();
+        scores.iter_mut().for_each(|score| *score -= log_z);
+    }
+}
+
 impl Decode<Choice> for Local {
     fn best(&self, choice: &Choice, scores: &[f32]) -> Result<usize> {
         choice.check(scores)?;

@@ -12,7 +12,7 @@ mod trees;
 mod viterbi;
 
 pub use local::Local;
-pub(crate) use local::softmax;
+pub(crate) use local::{log_softmax, softmax};
 pub use matrix::ArcScores;
 pub(crate) use measures::least_risk;
 pub use measures::{entropy, log_probability, marginals, minimum_bayes_risk};

@@ -33,7 +33,7 @@ impl Chain {
     }
 
     /// Whether each position has a bigram table of its own.
-    pub fn is_positional(&self) -> bool {
+    pub(crate) fn is_positional(&self) -> bool {
         self.positional
     }
 

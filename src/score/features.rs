@@ -9,8 +9,13 @@ use unicode_normalization::UnicodeNormalization;
 /// Hashes text (FNV-1a).
 #[inline]
 pub fn hash(text: &str) -> u64 {
-    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+    hash_units(0xcbf2_9ce4_8422_2325, text.bytes().map(u32::from))
+}
+
+/// The same for any units of text, from any `seed`.
+#[inline]
+pub fn hash_units(seed: u64, units: impl Iterator<Item = u32>) -> u64 {
+    units.fold(seed, |hash, unit| (hash ^ u64::from(unit)).wrapping_mul(0x100_0000_01b3))
 }
 
 /// Hashes an ordered pair of integers, such as a template's number and a word's hash.
@@ -21,6 +26,27 @@ pub fn mix(first: u64, second: u64) -> u64 {
         .wrapping_mul(0xbf58_476d_1ce4_e5b9);
     product ^ (product >> 32)
 }
+
+/// An array with a feature for each list of values. Each feature is numbered from `$first` on, so
+/// that equal values in different lists are different features.
+///
+/// `$join` combines the values. Without it they must be hashes or small counts, which only need to
+/// be kept apart.
+macro_rules! templates {
+    ($first:expr; $($lists:tt)*) => {
+        $crate::score::features::templates!(
+            |sum: u64, value: u64| sum.rotate_left(13) ^ value, $first; $($lists)*
+        )
+    };
+    ($join:expr, $first:expr; $([$($value:expr),*]),* $(,)?) => {{
+        let mut number: u64 = $first;
+        [$({
+            number += 1;
+            [$($value),*].into_iter().fold(number, $join)
+        }),*]
+    }};
+}
+pub(crate) use templates;
 
 /// The straight quote for a curly one, and any other character as it is.
 #[inline]
@@ -51,15 +77,21 @@ pub fn lowercase(word: &str) -> Cow<'_, str> {
 
 /// Hashes the classes of a word's characters, with runs cut to two: `McD-2000` is `XxX-dd`.
 pub fn shape(word: &str) -> u64 {
-    let (mut shape, mut last) = (0, ['\0'; 2]);
-    for character in word.chars() {
-        let class = match character {
-            _ if character.is_lowercase() => 'x',
-            _ if character.is_uppercase() => 'X',
-            _ if character.is_numeric() => 'd',
-            _ if character.is_alphabetic() => 'a',
-            other => other,
-        };
+    let class = |character: char| match character {
+        _ if character.is_lowercase() => 'x',
+        _ if character.is_uppercase() => 'X',
+        _ if character.is_numeric() => 'd',
+        _ if character.is_alphabetic() => 'a',
+        other => other,
+    };
+    hash_runs(0, word.chars().map(|character| class(character).into()))
+}
+
+/// Hashes classes with runs cut to two, as if a run of the class `before` came first.
+#[inline]
+pub fn hash_runs(before: u32, classes: impl Iterator<Item = u32>) -> u64 {
+    let (mut shape, mut last) = (0, [before; 2]);
+    for class in classes {
         if last != [class; 2] {
             shape = mix(shape, class.into());
         }

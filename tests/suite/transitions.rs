@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use arcwise::Error;
 use arcwise::infer::beam;
 use arcwise::infer::transition::{
-    ACTIONS, Action, Oracle, State, System, Transitions, parse, trace,
+    ACTIONS, Action, Advice, Oracle, State, System, Transitions, parse, trace,
 };
 use arcwise::parts::{Heads, Tree};
 use fastrand::Rng;
@@ -191,9 +191,10 @@ fn exploration_makes_mistakes_and_always_has_a_best_legal_action() {
     for (seed, heads) in (0..).zip(trees(5)) {
         for system in System::ALL {
             let oracle = Oracle::new(system, &Tree::try_from(heads.clone()).unwrap());
-            let walked = oracle.walk(1.0, seed, |state, best| {
+            let walked = oracle.walk(1.0, seed, |state, Advice { choices, best }| {
                 assert!(best.contains(&true));
-                assert!(best.iter().zip(state.legal()).all(|(&best, legal)| legal || !best));
+                let legal = state.legal();
+                assert!((0..ACTIONS).all(|at| best[at] <= choices[at] && choices[at] <= legal[at]));
                 scorer(seed)(state)
             });
             let right = walked.unwrap().heads == **oracle.tree();
@@ -202,6 +203,34 @@ fn exploration_makes_mistakes_and_always_has_a_best_legal_action() {
         }
     }
     assert!(wrong > 625);
+}
+
+#[test]
+fn a_word_that_was_swapped_wrongly_is_not_expected_back_in_the_buffer() {
+    use Action::{LeftArc, Shift, Swap};
+    let oracle =
+        Oracle::new(System::ArcHybrid, &Tree::try_from(Heads::from(vec![2, 3, 0])).unwrap());
+    let mut state = State::new(System::ArcHybrid, 3);
+    for action in [Shift, Swap, Shift, Shift, Swap] {
+        state.apply(action).unwrap();
+    }
+    // The stack holds word 2, and the buffer its head and then its dependent.
+    assert_eq!(
+        oracle.costs(&state)[LeftArc.index()],
+        oracle.costs(&state).into_iter().flatten().min()
+    );
+}
+
+#[test]
+fn exploring_walks_teach_a_crossing_tree_with_swaps_or_its_lifted_tree_without() {
+    let tree = Tree::try_from(Heads::from(vec![3, 0, 2, 1])).unwrap();
+    let oracle = Oracle::new(System::ArcHybrid, &tree);
+    let obedient = |_: &State, advice: Advice| advice.best.map(f32::from);
+    let walks: Vec<_> = (0..40).map(|seed| oracle.walk(1.0, seed, obedient).unwrap()).collect();
+    let (swapping, plain): (Vec<_>, Vec<_>) =
+        walks.iter().partition(|walk| walk.actions.contains(&Action::Swap));
+    assert!(swapping.len() >= 10 && swapping.iter().all(|walk| walk.heads == *tree));
+    assert!(plain.len() >= 10 && plain.iter().all(|walk| walk.heads == *tree.lifted()));
 }
 
 #[test]

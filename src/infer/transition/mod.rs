@@ -11,10 +11,11 @@ mod state;
 mod systems;
 mod trace;
 
-pub use oracle::Oracle;
+pub use oracle::{Advice, Oracle};
+pub(crate) use search::masked;
 pub use search::{Parse, Transitions, parse};
 pub use state::{Item, State};
-pub use trace::{Step, trace};
+pub use trace::{TraceStep, trace};
 
 use std::fmt;
 

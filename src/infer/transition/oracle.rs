@@ -17,6 +17,15 @@ pub struct Oracle {
     order: Vec<usize>,
 }
 
+/// What an oracle says of a state in training, by [`Action::index`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Advice {
+    /// The actions to choose from.
+    pub choices: [bool; ACTIONS],
+    /// The best of them.
+    pub best: [bool; ACTIONS],
+}
+
 /// Where a node is.
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
@@ -68,14 +77,16 @@ impl Oracle {
     ///
     /// This is exact for arc-eager, and for arc-hybrid on a projective tree among the sequences
     /// without a swap. Swaps are static (de Lhoneux et al. 2017): where the order of the words
-    /// calls for one it is the only action, and elsewhere it counts as illegal.
+    /// calls for one it is the only action, unless a right arc can take the word away instead.
+    /// Elsewhere it counts as illegal.
     pub fn costs(&self, state: &State) -> [Option<usize>; ACTIONS] {
         let mut costs = [None; ACTIONS];
         if state.system() != self.system || state.words() != self.gold.len() {
             return costs;
         }
         if self.must_swap(state) {
-            costs[Action::Swap.index()] = Some(0);
+            let action = if self.is_finished(state) { Action::RightArc } else { Action::Swap };
+            costs[action.index()] = Some(0);
             return costs;
         }
         let (legal, before) = (state.legal(), self.reachable(state));
@@ -91,26 +102,28 @@ impl Oracle {
         costs
     }
 
-    /// Parses as in training. `score` gets each state with its best actions, and returns the
+    /// Parses as in training. `score` gets each state with the oracle's advice, and returns the
     /// model's scores. The best action that the model prefers is taken; or, with probability
-    /// `exploration` and a dynamic oracle, the model's own choice, unless that is a wrong swap or
-    /// misses a right one.
+    /// `exploration` and a dynamic oracle, the model's own choice.
+    ///
+    /// A model misses most swaps on new text, so it must also learn to do well without them. Half
+    /// the walks that explore a tree with crossing arcs therefore aim for that tree lifted, and
+    /// have no swap to choose.
     pub fn walk(
         &self,
         exploration: f32,
         seed: u64,
-        mut score: impl FnMut(&State, [bool; ACTIONS]) -> [f32; ACTIONS],
+        mut score: impl FnMut(&State, Advice) -> [f32; ACTIONS],
     ) -> Result<Parse> {
         let mut random = fastrand::Rng::with_seed(seed);
+        let lifts = exploration > 0.0 && !self.order.is_sorted() && random.bool();
+        let lifted = lifts.then(|| Self::new(self.system, &self.gold.lifted()));
         follow(self.system, self.gold.len(), |state| {
-            let best = self.best(state);
-            let mut allowed = best;
-            let may_explore = self.system.has_dynamic_oracle() && !self.must_swap(state);
-            if may_explore && random.f32() < exploration {
-                allowed = state.legal();
-                allowed[Action::Swap.index()] &= self.system != System::ArcHybrid;
-            }
-            best_of(self.system, allowed, score(state, best))
+            let (mut choices, best) = (state.legal(), lifted.as_ref().unwrap_or(self).best(state));
+            choices[Action::Swap.index()] &= !lifts;
+            let explores = self.system.has_dynamic_oracle() && random.f32() < exploration;
+            let allowed = if explores { choices } else { best };
+            best_of(self.system, allowed, score(state, Advice { choices, best }))
         })
     }
 
@@ -123,19 +136,32 @@ impl Oracle {
         pair.is_some_and(|(top, first)| top < first && self.order[top] > self.order[first])
     }
 
+    /// Whether the top of the stack has all its dependents, and its head below it.
+    fn is_finished(&self, state: &State) -> bool {
+        let Some((top, below)) = state.stack(0).zip(state.stack(1)) else { return false };
+        let mut others = state.stack_items().chain(state.buffer_items()).map(|item| item.node);
+        below > 0
+            && self.head(top) == below
+            && others.all(|node| node == 0 || self.head(node) != top)
+    }
+
     /// The most gold arcs that can still be added.
     fn reachable(&self, state: &State) -> usize {
         let mut stack: Vec<Item> = state.stack_items().collect();
         stack.reverse();
         let mut places = vec![Place::Removed; self.order.len()];
-        let mut earliest = usize::MAX;
+        // For each node, the earliest place in the order among the buffer's words after it.
+        let mut earliest = vec![usize::MAX; self.order.len()];
         for item in state.buffer_items() {
             places[item.node] = Place::Buffer;
-            earliest = earliest.min(self.order[item.node]);
+            earliest[item.node - 1] = self.order[item.node];
+        }
+        for node in (1..earliest.len()).rev() {
+            earliest[node - 1] = earliest[node - 1].min(earliest[node]);
         }
         // A word that will be swapped is as good as in the buffer.
         for (height, item) in stack.iter().enumerate() {
-            let returns = self.order[item.node] > earliest;
+            let returns = self.order[item.node] > earliest[item.node];
             places[item.node] = if returns { Place::Buffer } else { Place::Stack(height) };
         }
         let can_attach = |&(word, head): &(usize, usize)| match (places[word], places[head]) {

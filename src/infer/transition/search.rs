@@ -76,7 +76,8 @@ pub(super) fn best_of(
     Ok((system.actions()[best], scores[best]))
 }
 
-fn masked(allowed: [bool; ACTIONS], scores: [f32; ACTIONS]) -> [f32; ACTIONS] {
+/// The scores with minus infinity for each action that is not allowed.
+pub fn masked(allowed: [bool; ACTIONS], scores: [f32; ACTIONS]) -> [f32; ACTIONS] {
     std::array::from_fn(|action| if allowed[action] { scores[action] } else { f32::NEG_INFINITY })
 }
 

@@ -5,7 +5,7 @@ use crate::Result;
 
 /// A state and the action taken in it. Nodes are 0 for the root, or words' numbers from 1.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Step {
+pub struct TraceStep {
     /// The stack, from the root up.
     pub stack: Vec<usize>,
     /// The buffer, from its front.
@@ -18,14 +18,14 @@ pub struct Step {
 
 /// The steps of `actions`, which come from a [`Parse`](super::Parse) or, for a gold tree, from
 /// [`Oracle::actions`](super::Oracle::actions).
-pub fn trace(system: System, words: usize, actions: &[Action]) -> Result<Vec<Step>> {
+pub fn trace(system: System, words: usize, actions: &[Action]) -> Result<Vec<TraceStep>> {
     let mut state = State::new(system, words);
     let node = |item: Item| item.node;
     let step = |&action: &Action| {
         let mut stack: Vec<usize> = state.stack_items().map(node).collect();
         stack.reverse();
         let buffer = state.buffer_items().map(node).collect();
-        Ok(Step { stack, buffer, action, arc: state.apply(action)? })
+        Ok(TraceStep { stack, buffer, action, arc: state.apply(action)? })
     };
     actions.iter().map(step).collect()
 }

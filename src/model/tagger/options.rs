@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::corpus::Sentence;
 use crate::learn::Loss;
+use crate::score::neural::Checkpoint;
 use crate::{Column, Error, Lexicon, Result, ScorerKind, TaggerKind};
 
 /// How to train a tagger or a segmenter. The default is a linear CRF that tags.
@@ -48,6 +49,11 @@ impl TaggerTraining {
         self.scorer == Some(ScorerKind::Neural) || self.encoder.is_some()
     }
 
+    /// Whether the columns between a word and its label are features.
+    pub(super) fn reads_columns(&self) -> bool {
+        !self.words_only && self.kind != TaggerKind::Hmm
+    }
+
     pub(super) fn place(&self) -> Column {
         let usual = if self.segmenter { Column::Misc("Span".into()) } else { Column::Upos };
         self.column.clone().unwrap_or(usual)
@@ -55,10 +61,7 @@ impl TaggerTraining {
 
     /// Removes the checkpoint, once the model is safely stored.
     pub fn remove_checkpoint(&self) -> Result<()> {
-        let path = self.checkpoint.as_ref().filter(|path| path.exists());
-        path.map_or(Ok(()), |path| {
-            std::fs::remove_file(path).map_err(|cause| Error::io(path.display(), cause))
-        })
+        self.checkpoint.iter().try_for_each(Checkpoint::remove)
     }
 
     /// Refuses options that contradict each other. Training does so too.

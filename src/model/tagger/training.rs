@@ -28,7 +28,7 @@ impl Tagger {
         let place = options.place();
         require_labels(if options.states.is_none() { train } else { &[] }, &place)?;
         require_labels(dev, &place)?;
-        let reads_columns = !options.words_only && options.kind != TaggerKind::Hmm;
+        let reads_columns = options.reads_columns();
         let columns = train.first().filter(|_| reads_columns).map_or(0, Sentence::further_columns);
         let read = |sentence| {
             let found = Sentence::further_columns(sentence);
@@ -68,7 +68,7 @@ impl Tagger {
             Some(states) => (Labels::states(states)?, Vec::new()),
             None => Labels::of(train, options.segmenter)?,
         };
-        let reads_columns = !options.words_only && options.kind != TaggerKind::Hmm;
+        let reads_columns = options.reads_columns();
         let columns =
             train.first().filter(|_| reads_columns).map_or(0, |first| first.columns.len());
         train.iter().chain(dev).try_for_each(|sequence| sequence.check(columns, labels.count()))?;

@@ -86,10 +86,10 @@ fn score_chain(
     let chain = Chain::new(features.ends.len(), weights.width());
     scores.clear();
     scores.resize(chain.count(), 0.0);
-    weights.prefetch(&features.features);
+    let rows = weights.fetch(&features.features);
     let (emissions, rest) = scores.split_at_mut(chain.start(0));
-    for (features, scores) in features.rows().zip(emissions.chunks_mut(chain.labels())) {
-        weights.add_scores(features, scores);
+    for (position, scores) in emissions.chunks_mut(chain.labels()).enumerate() {
+        weights.add_scores(&rows[features.range(position)], scores);
     }
     for (joint, scores) in joints(chain.labels()).zip(rest.chunks_mut(chain.labels())) {
         if let Some(row) = weights.row(joint) {
@@ -126,11 +126,8 @@ pub struct ChainExample {
     pub labels: Vec<Option<usize>>,
 }
 
-/// Scores a model on held-out data; see [`Learner::evaluate`].
-type Evaluate<'a> = &'a (dyn Fn(&LinearChain) -> Result<Vec<(&'static str, f64)>> + Sync);
-
 /// A [`LinearChain`] in training.
-pub struct ChainLearner<'a> {
+pub struct ChainLearner {
     /// What moves the weights.
     pub optimizer: Optimizer,
     legal: Option<Mask>,
@@ -139,17 +136,15 @@ pub struct ChainLearner<'a> {
     pub local: bool,
     /// The share of the features that is hidden at each step. 0 by default.
     pub dropout: f32,
-    /// What chooses the epoch to keep. The last is kept by default.
-    pub evaluate: Option<Evaluate<'a>>,
 }
 
-impl ChainLearner<'_> {
+impl ChainLearner {
     /// Starts from `model`: a saved one, or one with the weights `Weights::exact(labels)`.
     pub fn new(model: LinearChain, settings: Settings) -> Self {
         let LinearChain { mut weights, legal } = model;
         joints(weights.width()).for_each(|joint| _ = weights.insert(joint, 1.0));
         let optimizer = Optimizer::new(weights, settings);
-        Self { optimizer, legal, loss: settings.loss, local: false, dropout: 0.0, evaluate: None }
+        Self { optimizer, legal, loss: settings.loss, local: false, dropout: 0.0 }
     }
 
     /// A schedule that suits this learner, for data of `words` positions in all.
@@ -272,7 +267,7 @@ fn chain_loss(
     loss.gradient(chain, &Viterbi, scores, Gold::Allowed(&mask), gradient)
 }
 
-impl Learner for ChainLearner<'_> {
+impl Learner for ChainLearner {
     type Example = ChainExample;
     type Gradient = Gradient;
     type Model = LinearChain;
@@ -301,9 +296,5 @@ impl Learner for ChainLearner<'_> {
 
     fn model(&self) -> Result<LinearChain> {
         Ok(LinearChain { weights: self.optimizer.finished(), legal: self.legal.clone() })
-    }
-
-    fn evaluate(&self, model: &LinearChain) -> Result<Vec<(&'static str, f64)>> {
-        self.evaluate.map_or(Ok(Vec::new()), |evaluate| evaluate(model))
     }
 }

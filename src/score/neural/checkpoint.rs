@@ -44,6 +44,13 @@ impl<'a> Checkpoint<'a> {
         Self { path, fingerprint: data.fold(start, mix) }
     }
 
+    /// Removes a file of a finished training, if it is there.
+    pub fn remove(path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let removed = if path.exists() { std::fs::remove_file(path) } else { Ok(()) };
+        removed.map_err(|cause| Error::io(path.display(), cause))
+    }
+
     /// Writes the file. `archive` holds the learner's state and the best model.
     pub fn save<Model>(
         self,

@@ -22,6 +22,8 @@ pub struct Recipe {
     /// The highest learning rate.
     pub rate: f32,
     pub dropout: Dropout,
+    /// The weight of a parser's loss on UPOS, beside 1 for heads.
+    pub upos_weight: f32,
 }
 
 impl Recipe {
@@ -49,6 +51,8 @@ impl Recipe {
                 (epochs(5.0, 0.5, 40.0), batch(1.5, 480.0), 1.5e-3, dropout(0.1, 0.0, 0.0))
             }
         };
-        Self { epochs, batch_words, rate, dropout }
+        // A student cannot fit all that it is shown, and UPOS is what it should fit first.
+        let upos_weight = if regime == Regime::Distillation { 1.0 } else { 0.5 };
+        Self { epochs, batch_words, rate, dropout, upos_weight }
     }
 }

@@ -8,7 +8,7 @@ use super::{Inventory, Request, Temperatures, check_length};
 use crate::corpus::{Probability, Sentence};
 use crate::infer::{Decode, Local, softmax};
 use crate::parts::Choice;
-use crate::tasks::BATCH_WORDS;
+use crate::tasks::batches;
 use crate::{Result, parallel, simd};
 
 /// A sentence, and the place for its copies with the next best parses.
@@ -32,8 +32,7 @@ impl Annotator<'_> {
         let mut others = vec![Vec::new(); sentences.len()];
         let mut work: Vec<Work> = sentences.iter_mut().zip(&mut others).collect();
         work.retain(|(sentence, _)| !sentence.words.is_empty());
-        let batches =
-            parallel::batches(&mut work, BATCH_WORDS, |(sentence, _)| sentence.words.len() + 1);
+        let batches = batches(&mut work, |(sentence, _)| sentence.words.len() + 1);
         let results = parallel::map(request.options.threads, batches, |batch| {
             self.parse_batch(batch, request)
         });
@@ -151,9 +150,13 @@ impl Annotator<'_> {
             let scores = scores_of(dependent, head);
             let best = Local.best(&Choice::new(scores.len()), scores)?;
             let kept = keep && word.deprel != "_";
+            let relation = &labels.relations[best].name;
+            if word.head.is_some_and(|old| old != head || !(kept || word.deprel == relation)) {
+                word.forget_arc_confidences();
+            }
             word.head = Some(head);
             if !kept {
-                word.deprel.clone_from(&labels.relations[best].name);
+                word.deprel.clone_from(relation);
             }
             if confident {
                 let mut probabilities: Vec<f32> =

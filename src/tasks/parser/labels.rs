@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+use super::tally::Tally;
 use crate::archive::damaged;
 use crate::corpus::{Sentence, Word};
 use crate::{Error, Result};
@@ -16,40 +17,6 @@ use crate::{Error, Result};
 const MOST_LABELS: usize = 1000;
 const MOST_XPOS: usize = 1500;
 const MOST_MORPHOLOGIES: usize = 3000;
-
-/// How often each item occurs.
-pub struct Counts<T>(BTreeMap<T, usize>);
-
-impl<T> Default for Counts<T> {
-    fn default() -> Self {
-        Self(BTreeMap::new())
-    }
-}
-
-impl<T: Ord> Counts<T> {
-    pub fn add(&mut self, item: T) {
-        *self.0.entry(item).or_default() += 1;
-    }
-
-    /// The items with their counts, commonest first.
-    pub fn ranked(self) -> Vec<(T, usize)> {
-        let mut ranked: Vec<_> = self.0.into_iter().collect();
-        ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        ranked
-    }
-
-    pub fn commonest(self) -> Option<T> {
-        self.ranked().into_iter().next().map(|(item, _)| item)
-    }
-}
-
-impl<T: Ord> FromIterator<T> for Counts<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut counts = Self::default();
-        items.into_iter().for_each(|item| counts.add(item));
-        counts
-    }
-}
 
 /// A word's UPOS, and its morphology among those of that UPOS.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -94,7 +61,7 @@ impl Labels {
         let arcs = words()
             .filter(|word| word.deprel != "_")
             .filter_map(|word| Some((&word.deprel, word.head? == 0)));
-        for ((name, on_root), _) in Counts::from_iter(arcs).ranked() {
+        for ((name, on_root), _) in Tally::from_iter(arcs).ranked() {
             let index = self.relation(name).unwrap_or_else(|| {
                 self.relations.push(Relation {
                     name: name.clone(),
@@ -115,7 +82,7 @@ impl Labels {
 
         // Rare XPOS values go first, so that they do not take the features with them.
         let tagged = || words().filter(|word| word.upos != "_");
-        let xpos = Counts::from_iter(tagged().map(|word| word.xpos.as_str())).ranked();
+        let xpos = Tally::from_iter(tagged().map(|word| word.xpos.as_str())).ranked();
         let least = xpos.get(MOST_XPOS).map_or(0, |&(_, count)| count + 1);
         let xpos: BTreeMap<&str, usize> = xpos.into_iter().collect();
         let kept_xpos = |word: &'_ Word| {
@@ -124,7 +91,7 @@ impl Labels {
                 .map_or("_", |entry| *entry.0)
         };
         let joint =
-            Counts::from_iter(tagged().map(|word| (&word.upos, kept_xpos(word), &word.feats)))
+            Tally::from_iter(tagged().map(|word| (&word.upos, kept_xpos(word), &word.feats)))
                 .ranked();
         let pruned = least > 0 || joint.len() > MOST_MORPHOLOGIES;
         for (rank, ((upos, xpos, feats), _)) in joint.into_iter().enumerate() {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
-use super::labels::{Counts, Tags};
+use super::labels::Tags;
 use super::script::Script;
+use super::tally::Tally;
 use crate::Result;
 use crate::archive::{Archive, damaged};
 use crate::score::features::{hash, mix, normalize};
@@ -46,16 +47,16 @@ impl Lemmatizer {
             });
             self.lexicon.insert(key, *id);
         };
-        let mut uses = Counts::default();
+        let mut uses = Tally::default();
         for (coarse, by_tags) in &entries {
-            let Some(usual) = Counts::from_iter(by_tags.values().flatten()).commonest() else {
+            let Some(usual) = Tally::from_iter(by_tags.values().flatten()).commonest() else {
                 continue;
             };
             enter(*coarse, usual);
             uses.add(usual);
             for (&fine, scripts) in by_tags {
                 let script =
-                    Counts::from_iter(scripts).commonest().filter(|&script| script != usual);
+                    Tally::from_iter(scripts).commonest().filter(|&script| script != usual);
                 script.into_iter().for_each(|script| enter(fine, script));
             }
         }

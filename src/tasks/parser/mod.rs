@@ -1,6 +1,7 @@
 //! The dependency parser, with the tagger and the lemmatizer that share its scorer.
 
 mod annotate;
+mod calibration;
 mod constraints;
 mod decoder;
 mod gold;
@@ -15,6 +16,7 @@ mod script;
 mod search;
 mod steps;
 mod tags;
+mod tally;
 mod trace;
 mod training;
 mod training_options;

@@ -5,7 +5,7 @@ use super::trace::trace;
 use super::{Request, constraints};
 use crate::Result;
 use crate::corpus::Sentence;
-use crate::infer::transition::{self, ACTIONS, Oracle, State, System};
+use crate::infer::transition::{self, ACTIONS, Advice, Oracle, State, System, masked};
 use crate::infer::{Local, softmax};
 use crate::learn::{Gold, Loss, Step};
 use crate::parts::{Choice, Mask};
@@ -56,15 +56,9 @@ pub fn exploration(step: Step) -> f32 {
     if step.epoch == 0 { 0.0 } else { 0.9 }
 }
 
-/// The loss of one step, given its legal actions and the best of them; see [`Loss::gradient`].
-pub fn loss(
-    loss: Loss,
-    scores: &[f32],
-    options: [[bool; ACTIONS]; 2],
-    slope: &mut [f32],
-) -> Result<f64> {
-    let (choice, mut scores) = (Choice::new(ACTIONS), scores.to_vec());
-    let [legal, best] = options.map(|allowed| Mask::new(&choice, |action| allowed[action]));
-    legal.apply(&mut scores)?;
+/// The loss of one step; see [`Loss::gradient`].
+pub fn loss(loss: Loss, scores: [f32; ACTIONS], advice: Advice, slope: &mut [f32]) -> Result<f64> {
+    let (choice, scores) = (Choice::new(ACTIONS), masked(advice.choices, scores));
+    let best = Mask::new(&choice, |action| advice.best[action]);
     loss.gradient(&choice, &Local, &scores, Gold::Allowed(&best), slope)
 }

@@ -11,7 +11,7 @@ const SHOWN: usize = 12;
 pub fn trace(sentence: &Sentence, system: System, actions: &[Action]) -> Result<Vec<String>> {
     let form = |node: usize| node.checked_sub(1).map_or("ROOT", |word| &sentence.words[word].form);
     let list = |nodes: &[usize]| nodes.iter().map(|&node| form(node)).collect::<Vec<_>>().join(" ");
-    let line = |(number, step): (usize, transition::Step)| {
+    let line = |(number, step): (usize, transition::TraceStep)| {
         let (hidden, stack) = step.stack.split_at(step.stack.len().saturating_sub(SHOWN));
         let (buffer, later) = step.buffer.split_at(step.buffer.len().min(SHOWN));
         let (before, after) =

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{AnyScorer, Decoder, WordParser};
 use crate::learn::Loss;
+use crate::score::neural::Checkpoint;
 use crate::tasks::{MOST_HYPOTHESES, ScorerKind};
 use crate::{Error, Result};
 
@@ -42,11 +43,7 @@ pub struct ParserTraining {
 impl ParserTraining {
     /// Removes the checkpoint's files, once the model is safely stored.
     pub fn remove_checkpoint(&self) -> Result<()> {
-        let files = self.checkpoint.clone().into_iter().chain(self.labelled_text());
-        let remove = |path: PathBuf| {
-            std::fs::remove_file(&path).map_err(|cause| Error::io(path.display(), cause))
-        };
-        files.filter(|path| path.exists()).try_for_each(remove)
+        self.checkpoint.iter().chain(&self.labelled_text()).try_for_each(Checkpoint::remove)
     }
 
     /// The file beside the checkpoint that holds a teacher's labels.

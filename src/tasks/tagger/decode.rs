@@ -6,7 +6,7 @@ use super::Sequence;
 use super::learned::History;
 use crate::corpus::named;
 use crate::infer::beam::{self, Search};
-use crate::infer::{Decode, KBest, Marginalize, Viterbi, minimum_bayes_risk, softmax};
+use crate::infer::{Decode, KBest, Marginalize, Viterbi, log_softmax, minimum_bayes_risk, softmax};
 use crate::parts::{Chain, Parts};
 use crate::{Result, parallel, simd};
 
@@ -169,11 +169,8 @@ impl Search for &Scores<'_> {
 
     fn score(&mut self, prefix: &Prefix, scores: &mut [f32]) {
         self.step(prefix, scores);
-        let best = simd::max(scores);
-        if self.history.is_some() && best.is_finite() {
-            let total: f32 = scores.iter().map(|score| simd::exp(score - best)).sum();
-            let log_z = best + total.ln();
-            scores.iter_mut().for_each(|score| *score -= log_z);
+        if self.history.is_some() {
+            log_softmax(scores);
         }
     }
 

@@ -7,7 +7,7 @@ use compact_str::{CompactString, ToCompactString};
 use super::{Column, Labeller, Labels, Scores, Sequence, TagDecoder, TaggerKind};
 use crate::corpus::{Scheme, Span, Tag};
 use crate::metrics::LabelScores;
-use crate::tasks::{BATCH_WORDS, MOST_HYPOTHESES};
+use crate::tasks::{MOST_HYPOTHESES, batches};
 use crate::{Error, Result, parallel};
 
 const BEAM_WIDTH: usize = 4;
@@ -90,7 +90,7 @@ impl Predictor<'_> {
         let mut predictions = vec![Vec::new(); sequences.len()];
         let mut work: Vec<_> = sequences.iter().zip(&mut predictions).collect();
         let size = |(sequence, _): &(&Sequence<'_>, _)| sequence.words.len() + 1;
-        let batches = parallel::batches(&mut work, BATCH_WORDS, size);
+        let batches = batches(&mut work, size);
         let results = parallel::map(options.threads, batches, |batch| {
             let sequences: Vec<_> = batch.iter().map(|(sequence, _)| *sequence).collect();
             self.labeller.score(&sequences, &mut |number, scores| {

@@ -147,7 +147,7 @@ fn cost_of_a_miss(gold: &[Vec<Option<usize>>], outside: usize) -> f32 {
 struct TaggerLearner<'a> {
     kind: TaggerKind,
     features: Features,
-    chain: ChainLearner<'a>,
+    chain: ChainLearner,
     network: Option<(AdamW, Network)>,
     dropout: Dropout,
     /// The label that misses a span, and what that costs.

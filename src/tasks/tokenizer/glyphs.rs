@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::corpus::is_gap;
-use crate::score::features::{mix, straighten};
+use crate::score::features::{hash_runs, hash_units, mix, straighten};
 
 /// A kind of character. Models store hashes of these numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -150,12 +150,7 @@ pub fn scan(text: &str) -> Vec<Glyph> {
 
 /// Hashes the normal spelling of some glyphs.
 pub fn spelling(glyphs: &[Glyph]) -> u64 {
-    mix(
-        0,
-        glyphs
-            .iter()
-            .fold(0, |sum, glyph| (sum ^ u64::from(glyph.key)).wrapping_mul(0x100_0000_01b3)),
-    )
+    mix(0, hash_units(0, glyphs.iter().map(|glyph| glyph.key)))
 }
 
 /// Some glyphs as they are written in `text`, with one space for each run of them.
@@ -198,14 +193,10 @@ impl Piece {
     /// The piece over a range of `glyphs`, which must not be empty.
     pub fn new(glyphs: &[Glyph], range: Range<usize>) -> Self {
         let glyphs = &glyphs[range.clone()];
-        let (mut shape, mut last) = (0, [u32::MAX; 2]);
-        for glyph in glyphs {
-            let class = if glyph.class == Class::Symbol { glyph.key } else { glyph.class as u32 };
-            if last != [class; 2] {
-                shape = mix(shape, class.into());
-            }
-            last = [last[1], class];
-        }
+        let class = |glyph: &Glyph| {
+            if glyph.class == Class::Symbol { glyph.key } else { glyph.class as u32 }
+        };
+        let shape = hash_runs(u32::MAX, glyphs.iter().map(class));
         let (class, attached) = (glyphs[0].class as u64 + 1, !glyphs[0].spaced);
         Self { glyphs: range, word: spelling(glyphs), shape, class, attached }
     }

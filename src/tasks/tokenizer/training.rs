@@ -18,14 +18,8 @@ const EPOCHS: usize = 12;
 
 /// Adds a position to some `FeatureRows`, with a feature for each list of values.
 macro_rules! push_row {
-    ($rows:ident, $([$($value:expr),+]),+ $(,)?) => {{
-        let mut template = 0;
-        $(
-            template += 1;
-            let feature = template;
-            $(let feature = mix(feature, $value);)+
-            $rows.push(feature);
-        )+
+    ($rows:ident, $($lists:tt)+) => {{
+        $rows.extend($crate::score::features::templates!(mix, 0; $($lists)+).into_iter());
         $rows.end_row();
     }};
 }
@@ -106,7 +100,7 @@ impl<'a> Paragraph<'a> {
 
 /// The examples of one stage.
 pub struct Lesson {
-    pub learner: ChainLearner<'static>,
+    pub learner: ChainLearner,
     examples: Vec<ChainExample>,
     positions: usize,
 }

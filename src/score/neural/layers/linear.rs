@@ -104,6 +104,8 @@ impl Linear {
     ) -> Image<'a> {
         let bias = weights.exact(self.bias);
         match &weights.tensor(self.weight).storage {
+            // The matrix library cannot lay out no rows.
+            _ if input.is_empty() => Image { sums: &[], steps: None, scales: bias, bias },
             Storage::Quantized(quantized) => {
                 let input = bytes.get_or_init(|| ByteRows::new(input, quantized.columns));
                 let sums = quantized.multiply(input, scratch);

@@ -5,8 +5,9 @@
 //! Most templates with a word in them ask only for the UPOS of the arc's other end, so their runs
 //! are summed once for each node instead of once for each arc.
 
-use super::nodes::{Node, Nodes, distance, templates};
+use super::nodes::{Node, Nodes, distance};
 use crate::parts::{Arcs, Parts};
+use crate::score::features::templates;
 use crate::score::linear::{Gradient, InRun, RUN, Weights};
 use crate::simd;
 
@@ -23,7 +24,7 @@ pub fn scores(weights: &Weights, nodes: &Nodes) -> Vec<f32> {
     let mut scores = vec![0.0; arcs.count()];
     for (dependent, scores) in scores.chunks_mut(arcs.nodes()).enumerate().skip(1) {
         let as_dependent = sum_runs(&end_keys(nodes, dependent, DEPENDENT));
-        Arc::visit_all(
+        Candidate::visit_all(
             nodes,
             dependent,
             #[inline(always)]
@@ -45,7 +46,7 @@ pub fn scores(weights: &Weights, nodes: &Nodes) -> Vec<f32> {
 pub fn add_gradient(weights: &Weights, nodes: &Nodes, by_score: &[f32], gradient: &mut Gradient) {
     let (arcs, mut features) = (Arcs::new(nodes.words()), Vec::new());
     for dependent in 1..arcs.nodes() {
-        Arc::visit_all(nodes, dependent, |arc| {
+        Candidate::visit_all(nodes, dependent, |arc| {
             let by_score = &by_score[arcs.index(dependent, arc.head)..][..1];
             if Gradient::ignores(by_score) {
                 return;
@@ -69,7 +70,7 @@ const NEAR: usize = 5;
 const HEAD: u64 = 100;
 const DEPENDENT: u64 = 200;
 
-/// The runs of a node as one `end` of an arc. The place in them is [`Arc::place_of`] the other.
+/// The runs of a node as one `end` of an arc. The place in them is [`Candidate::place_of`] the other.
 fn end_keys(nodes: &Nodes, id: usize, end: u64) -> [u64; 14] {
     let [far_left, left, node, right, far_right] = nodes.around(id);
     templates! { end;
@@ -82,7 +83,7 @@ fn end_keys(nodes: &Nodes, id: usize, end: u64) -> [u64; 14] {
 
 /// An arc, with a summary of the words that it passes over.
 #[derive(Clone, Copy)]
-struct Arc<'a> {
+struct Candidate<'a> {
     nodes: &'a Nodes,
     dependent: usize,
     head: usize,
@@ -90,7 +91,7 @@ struct Arc<'a> {
     between: [u32; 2],
 }
 
-impl<'a> Arc<'a> {
+impl<'a> Candidate<'a> {
     fn new(nodes: &'a Nodes, dependent: usize, head: usize) -> Self {
         let mut arc = Self { nodes, dependent, head, between: [0; 2] };
         (dependent.min(head) + 1..dependent.max(head)).for_each(|word| arc.pass(word));
@@ -195,5 +196,7 @@ pub fn relation_features(nodes: &Nodes, dependent: usize, head: usize) -> Vec<u6
         [h.tag, d.marker, d.tag, side], [h.word, d.marker, d.tag], [h.marker, h.tag, d.tag, side],
     };
     let between = move |tag| templates! { 100; [h.tag, d.tag, side, tag as u64] }[0];
-    ends.into_iter().chain(Arc::new(nodes, dependent, head).tags_between().map(between)).collect()
+    ends.into_iter()
+        .chain(Candidate::new(nodes, dependent, head).tags_between().map(between))
+        .collect()
 }

@@ -106,9 +106,9 @@ impl StructureLearner<'_> {
         gradient: &mut Gradient,
     ) -> Result<f64> {
         let (loss, mut losses) = (self.lesson.options.loss, Vec::new());
-        oracle.walk(steps::exploration(step), step.seed, |state, best| {
+        oracle.walk(steps::exploration(step), step.seed, |state, advice| {
             let (scores, mut by_score) = (scorer.scores(state), [0.0; ACTIONS]);
-            losses.push(steps::loss(loss, &scores, [state.legal(), best], &mut by_score));
+            losses.push(steps::loss(loss, scores, advice, &mut by_score));
             scorer.add_gradient(state, by_score, gradient);
             scores
         })?;

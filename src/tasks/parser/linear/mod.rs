@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use nodes::Nodes;
 use states::StateScorer;
-use tags::Tagger;
+use tags::WordTagger;
 pub use training::train;
 
 use super::labels::Tags;
@@ -34,7 +34,7 @@ pub const BEAM: usize = 8;
 
 /// The tables that label words and arcs.
 struct Labellers {
-    tagger: Tagger,
+    tagger: WordTagger,
     scripts: Weights,
     relations: Weights,
 }
@@ -84,7 +84,7 @@ impl LinearScorer {
 
     pub fn load(archive: &Archive, inventory: &Inventory, decoders: &[Decoder]) -> Result<Self> {
         let labellers = Labellers {
-            tagger: Tagger::load(archive, &inventory.labels)?,
+            tagger: WordTagger::load(archive, &inventory.labels)?,
             scripts: Weights::load(archive, SCRIPTS_NAME, inventory.lemmatizer.classes().len())?,
             relations: Weights::load(archive, RELATIONS_NAME, inventory.labels.relations.len())?,
         };

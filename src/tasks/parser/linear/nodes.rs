@@ -3,20 +3,6 @@
 use crate::score::features::{hash, lowercase, mix, normalize, prefix, shape, suffix};
 use crate::tasks::parser::labels::{Labels, Tags};
 
-/// An array with a feature for each list of values. Each feature is numbered from `$first` on, so
-/// that equal values in different lists are different features.
-macro_rules! templates {
-    ($first:expr; $([$($value:expr),*]),* $(,)?) => {{
-        let mut number: u64 = $first;
-        [$({
-            number += 1;
-            // The values are hashes already, or small counts, so it is enough to keep them apart.
-            [$($value),*].into_iter().fold(number, |sum, value: u64| sum.rotate_left(13) ^ value)
-        }),*]
-    }};
-}
-pub(super) use templates;
-
 /// A UPOS with a morphology, from the coarsest view to the finest.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct TagViews {

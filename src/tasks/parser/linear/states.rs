@@ -3,8 +3,9 @@
 //! A template joins views of the top of the stack (`s0`, `s1`, `s2`), the front of the buffer
 //! (`b0`, `b1`, `b2`), and their dependents: `s0l` is the leftmost of `s0`, and `s0l2` the next.
 
-use super::nodes::{Node, Nodes, distance, templates};
+use super::nodes::{Node, Nodes, distance};
 use crate::infer::transition::{ACTIONS, Item, State, System};
+use crate::score::features::templates;
 use crate::score::linear::{Gradient, Weights};
 
 /// Scores the states of one sentence.

@@ -1,12 +1,13 @@
 //! The linear parser's own tagger: a CRF for UPOS, and then each word's morphology on its own.
 
 use super::classifier::Fitting;
-use super::nodes::{Nodes, TagViews, templates};
+use super::nodes::{Nodes, TagViews};
 use crate::Result;
 use crate::archive::Archive;
 use crate::infer::{Decode, Local, Viterbi};
 use crate::learn::Observer;
 use crate::parts::{Chain, Choice};
+use crate::score::features::templates;
 use crate::score::linear::{FeatureRows, LinearChain, Weights};
 use crate::tasks::parser::gold::GoldWord;
 use crate::tasks::parser::labels::{Labels, Tags};
@@ -15,7 +16,7 @@ use crate::tasks::parser::labels::{Labels, Tags};
 pub type Example<'a> = (Vec<&'a str>, &'a [GoldWord]);
 
 #[derive(Clone)]
-pub struct Tagger {
+pub struct WordTagger {
     upos: LinearChain,
     /// For each UPOS, a choice among its morphologies.
     morphologies: Vec<Weights>,
@@ -61,7 +62,7 @@ pub fn script_features(nodes: &Nodes, id: usize) -> [u64; 11] {
     }
 }
 
-impl Tagger {
+impl WordTagger {
     /// A tagger for `labels` that knows nothing, or what `init` knows.
     pub fn new(labels: &Labels, init: Option<&Self>) -> Self {
         let morphologies = labels.upos.iter().enumerate();

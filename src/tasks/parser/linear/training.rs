@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::classifier::Fitting;
 use super::nodes::Nodes;
-use super::tags::{Example, Tagger, script_features};
+use super::tags::{Example, WordTagger, script_features};
 use super::{Labellers, LinearScorer, arcs, forms, learner};
 use crate::learn::{Event, Loss, Observer, Trained};
 use crate::score::linear::Weights;
@@ -88,7 +88,7 @@ fn labellers(
 
     let examples: Vec<Example> =
         gold.iter().map(|(sentence, gold)| (forms(sentence), &gold.words[..])).collect();
-    let start = Tagger::new(&inventory.labels, init.map(|init| &init.tagger));
+    let start = WordTagger::new(&inventory.labels, init.map(|init| &init.tagger));
     let tagger = start.trained(&examples.iter().collect::<Vec<_>>(), fitting, quiet)?;
     let mut sentences = Vec::new();
     for fold in 0..FOLDS {

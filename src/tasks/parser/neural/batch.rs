@@ -2,8 +2,8 @@
 
 use super::{Network, NeuralScorer, slots};
 use crate::corpus::Sentence;
-use crate::infer::transition::System;
-use crate::infer::{Decode, Local, softmax};
+use crate::infer::transition::{System, masked};
+use crate::infer::{Decode, Local, log_softmax};
 use crate::parts::Choice;
 use crate::score::neural::{Encoded, Linear, Matrix, Pass, Value, gather};
 use crate::tasks::parser::labels::Tags;
@@ -116,16 +116,10 @@ impl Batch for NeuralBatch<'_> {
         let (mut scorer, sentences) =
             (head.forward(&mut self.pass, &self.encoded), &self.encoded.sentences);
         Ok(Box::new(move |sentence, state| {
-            let (scores, legal) =
-                (scorer.scores(slots(state, sentences[sentence].start)), state.legal());
-            let mut masked = scores;
-            masked
-                .iter_mut()
-                .zip(legal)
-                .filter(|(_, legal)| !legal)
-                .for_each(|(score, _)| *score = f32::NEG_INFINITY);
-            let log_z = softmax(&mut masked).unwrap_or(0.0) as f32;
-            scores.map(|score| score - log_z)
+            let scores = scorer.scores(slots(state, sentences[sentence].start));
+            let mut scores = masked(state.legal(), scores);
+            log_softmax(&mut scores);
+            scores
         }))
     }
 

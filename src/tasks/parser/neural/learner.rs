@@ -123,7 +123,7 @@ impl Learner for NeuralLearner<'_> {
         let encoded = self.network.encoder.forward(&mut pass, &inputs)?;
         let mut losses =
             Losses { network: &self.network, pass: &mut pass, encoded: &encoded, gold };
-        let mut loss = losses.tags()? + losses.relations()?;
+        let mut loss = losses.tags(self.recipe.upos_weight)? + losses.relations()?;
         if let Some(decoder) = self.lesson.graph_decoder() {
             loss += losses.arcs(decoder, self.lesson.options.loss)?;
         }

@@ -13,7 +13,7 @@ use crate::tasks::parser::{Decoder, steps};
 
 /// The share of the target that is spread evenly over all outputs, against overconfidence.
 const SMOOTHING: f32 = 0.03;
-/// The weight of each tagging loss, beside 1 for heads and for relations.
+/// The weight of the losses of morphologies and of lemmas, beside 1 for heads and for relations.
 const TAG_WEIGHT: f32 = 0.5;
 
 /// The losses of one shard.
@@ -60,10 +60,10 @@ impl Losses<'_, '_> {
         Ok(loss * f64::from(weight))
     }
 
-    pub fn tags(&mut self) -> Result<f64> {
+    pub fn tags(&mut self, upos_weight: f32) -> Result<f64> {
         let network = self.network;
         let vectors = network.tag_vectors(self.pass, self.encoded);
-        let mut learn = |choice: Linear, label: &dyn Fn(GoldWord) -> Option<usize>| {
+        let mut learn = |choice: Linear, weight, label: &dyn Fn(GoldWord) -> Option<usize>| {
             let (rows, gold): (Vec<_>, Vec<_>) =
                 self.words().filter_map(|(row, _, word)| Some((row, label(word)?))).unzip();
             if rows.is_empty() {
@@ -71,13 +71,18 @@ impl Losses<'_, '_> {
             }
             let chosen = gather(self.pass, &vectors, rows);
             let scores = choice.forward(self.pass, &chosen);
-            self.choices(&scores, &gold, TAG_WEIGHT)
+            self.choices(&scores, &gold, weight)
         };
-        let mut loss = learn(network.upos, &|word| word.upos)?;
+        let mut loss = learn(network.upos, upos_weight, &|word| word.upos)?;
         for (upos, &choice) in network.morphologies.iter().enumerate() {
-            loss += learn(choice, &|word| word.morphology.filter(|_| word.upos == Some(upos)))?;
+            loss += learn(choice, TAG_WEIGHT, &|word| {
+                word.morphology.filter(|_| word.upos == Some(upos))
+            })?;
         }
-        Ok(loss + network.scripts.map_or(Ok(0.0), |scripts| learn(scripts, &|word| word.script))?)
+        Ok(loss
+            + network
+                .scripts
+                .map_or(Ok(0.0), |scripts| learn(scripts, TAG_WEIGHT, &|word| word.script))?)
     }
 
     pub fn relations(&mut self) -> Result<f64> {
@@ -122,18 +127,18 @@ impl Losses<'_, '_> {
     ) -> Result<f64> {
         let exploration = steps::exploration(step);
         let mut scorer = head.forward(self.pass, self.encoded);
-        let (mut seen, mut options) = (Vec::new(), Vec::new());
+        let (mut seen, mut advised) = (Vec::new(), Vec::new());
         for (gold, rows) in self.gold.iter().zip(&self.encoded.sentences) {
             let Some(heads) = gold.all_heads_for(false) else { continue };
             let seed = step.seed.wrapping_add(rows.start as u64);
             Oracle::new(system, &Tree::try_from(heads)?).walk(
                 exploration,
                 seed,
-                |state, best| {
-                    let (slots, legal) = (slots(state, rows.start), state.legal());
-                    if best != legal {
+                |state, advice| {
+                    let slots = slots(state, rows.start);
+                    if advice.best != advice.choices {
                         seen.push(slots);
-                        options.push([legal, best]);
+                        advised.push(advice);
                     }
                     scorer.scores(slots)
                 },
@@ -141,8 +146,9 @@ impl Losses<'_, '_> {
         }
         let scores = scorer.record(self.pass, seen);
         let (mut slopes, mut total) = (scores.zeros_like(), 0.0);
-        for ((scores, slope), options) in scores.rows().zip(slopes.rows_mut()).zip(options) {
-            total += steps::loss(loss, scores, options, slope)?;
+        let steps = scores.data.as_chunks().0.iter().zip(slopes.rows_mut());
+        for ((&scores, slope), advice) in steps.zip(advised) {
+            total += steps::loss(loss, scores, advice, slope)?;
         }
         self.pass.add_slope(&scores, slopes);
         Ok(total)

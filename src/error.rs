@@ -89,12 +89,17 @@ impl fmt::Display for DataError {
     }
 }
 
+/// Whether a terminal may take a character as a command, or reorder text for it.
+pub(crate) fn steers(character: char) -> bool {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || (character.is_control() && character != '\t')
+}
+
 /// Spells out control and direction characters, so that users' text cannot steer a terminal.
 pub fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || (character.is_control() && character != '\t') {
+        if steers(character) {
             safe.extend(character.escape_unicode());
         } else {
             safe.push(character);

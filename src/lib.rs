@@ -1,4 +1,21 @@
 //! A dependency parser and structured-prediction library.
+//!
+//! ```
+//! # #[cfg(feature = "english")] {
+//! let sentences = arcwise::Parser::english()?.parse("Dogs chase cats.")?;
+//! assert_eq!(sentences[0].words[0].deprel, "nsubj");
+//! # }
+//! # Ok::<(), arcwise::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Parse, or train a parser | [`Parser`] |
+//! | Tag words or find spans | [`Tagger`] |
+//! | Read, write and query sentences | [`corpus`] |
+//! | Score and draw them | [`metrics`], [`Comparison`], [`render`] |
+//! | Decode scores of your own | [`parts`], [`infer`] |
+//! | Train a model of your own | [`learn`] |
 
 mod archive;
 pub mod corpus;

@@ -63,11 +63,13 @@ impl Document {
         self.written(py, OutputFormat::Conllu)
     }
 
-    /// Writes conllu, jsonl or columns, compressed if the name ends in .gz. An existing file is
-    /// replaced only by a complete one.
-    #[pyo3(signature = (path, to="conllu"))]
-    fn save(&self, py: Python<'_>, path: PathBuf, to: &str) -> Result<()> {
-        let text = self.written(py, to.parse()?);
+    /// Writes conllu, jsonl or columns, compressed if the name ends in .gz. The default is columns
+    /// for the sentences of a column file, else conllu. A file is replaced only by a complete one.
+    #[pyo3(signature = (path, to=None))]
+    fn save(&self, py: Python<'_>, path: PathBuf, to: Option<&str>) -> Result<()> {
+        let columns = self.inner(py).iter().all(|sentence| sentence.column_count().is_some());
+        let text =
+            self.written(py, to.unwrap_or(if columns { "columns" } else { "conllu" }).parse()?);
         py.detach(|| {
             let mut output = Output::create(path)?;
             output.write(text.as_bytes())?;

@@ -1,7 +1,7 @@
 //! Scores against a gold standard.
 
 use arcwise::CompareOptions;
-use arcwise::metrics::{ColumnScores, Metric, ParseScores, ParseSettings};
+use arcwise::metrics::{ColumnScores, ParseScores, ParseSettings};
 use arcwise::render::Report;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -13,7 +13,7 @@ use crate::parser::Parser;
 use crate::progress::observed;
 use crate::tagger::Tagger;
 
-/// Scores parses, tags or spans. Each metric has its precision, recall and f1, in per cent.
+/// Scores parses, tags or spans, as `arcwise eval --json` does.
 ///
 /// CoNLL-U gets the metrics of the CoNLL 2018 shared task, and a column file Accuracy and Spans.
 #[pyfunction]
@@ -25,24 +25,19 @@ pub fn evaluate(
     punctuation: bool,
     subtypes: bool,
     strict: bool,
-) -> Result<Bound<'_, PyDict>> {
+) -> Result<Bound<'_, PyAny>> {
     let Some(first) = gold.0.first() else { return Err(invalid("there is no sentence to score")) };
-    let (is_columns, scores) = (first.column_count().is_some(), PyDict::new(py));
-    let (gold, system) = (gold.0.into_iter().map(Ok), system.0.into_iter().map(Ok));
-    if is_columns {
-        let labels = py.detach(|| ColumnScores::read(gold, system, strict))?;
-        scores.set_item("Accuracy", plain(py, &labels.tags.overall())?)?;
-        if let Some(spans) = labels.spans {
-            scores.set_item("Spans", plain(py, &spans.overall())?)?;
-        }
-    } else {
-        let settings = ParseSettings { without_punctuation: !punctuation, subtypes, by: None };
-        let parses = py.detach(|| ParseScores::read(gold, system, settings))?;
-        for metric in Metric::ALL {
-            scores.set_item(metric.name(), plain(py, &parses.counts(metric))?)?;
-        }
+    let is_columns = first.column_count().is_some();
+    if strict && !is_columns {
+        return Err(invalid("strict is for the spans of column files"));
     }
-    Ok(scores)
+    let (gold, system) = (gold.0.into_iter().map(Ok), system.0.into_iter().map(Ok));
+    let settings = ParseSettings { without_punctuation: !punctuation, subtypes, by: None };
+    let scores = py.detach(|| match is_columns {
+        true => ColumnScores::read(gold, system, strict).map(|scores| scores.to_json()),
+        false => ParseScores::read(gold, system, settings).map(|scores| scores.to_json()),
+    });
+    plain(py, &scores?)
 }
 
 /// Models and their decoders side by side. It prints as a table.

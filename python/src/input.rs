@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use arcwise::corpus::{self, Encoding, Entry, Format, Input, ReadOptions, Reader};
+use arcwise::corpus::{self, Encoding, Format, Input, ReadOptions, Reader};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -103,18 +103,27 @@ impl Reading {
 }
 
 fn next(reader: &mut Reader<'_>) -> Result<Option<corpus::Sentence>> {
-    while let Some(entry) = reader.entry()? {
-        match entry {
-            Entry::Sentence(sentence) => return Ok(Some(sentence)),
-            Entry::Refused(error) => return Err(error.into()),
-            Entry::Notice(notice) => Python::attach(|py| progress::log(py, "warning", &notice))?,
-            Entry::Verbatim(_) => {}
-        }
+    let mut notices = Vec::new();
+    let sentence = reader.sentence(|notice| notices.push(notice));
+    for notice in notices {
+        Python::attach(|py| progress::log(py, "warning", &notice))?;
     }
-    Ok(None)
+    Ok(sentence.transpose()?)
 }
 
-/// Sentences to train on or to score: a file's name, a Document, or a list of those or of Sentences.
+/// The sources in a file's name, a Document, or a list of those or of Sentences.
+fn sources(input: Borrowed<'_, '_, PyAny>) -> PyResult<Vec<Source>> {
+    let is_one = input.extract::<PathBuf>().is_ok() || input.is_instance_of::<Sentence>();
+    let parts =
+        if is_one { vec![input.to_owned()] } else { input.try_iter()?.collect::<PyResult<_>>()? };
+    let source = |part| match Source::of(part)? {
+        Source::Text(name) => Ok(Source::File(name.into())),
+        source => Ok(source),
+    };
+    parts.iter().map(source).collect()
+}
+
+/// Sentences to train on or to score.
 #[derive(Default)]
 pub struct Corpus(pub Vec<corpus::Sentence>);
 
@@ -122,20 +131,32 @@ impl<'py> FromPyObject<'_, 'py> for Corpus {
     type Error = PyErr;
 
     fn extract(input: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let is_one = input.extract::<PathBuf>().is_ok() || input.is_instance_of::<Sentence>();
-        let parts = if is_one {
-            vec![input.to_owned()]
-        } else {
-            input.try_iter()?.collect::<PyResult<_>>()?
-        };
         let mut sentences = Vec::new();
-        for part in parts {
-            let source = match Source::of(&part)? {
-                Source::Text(name) => Source::File(name.into()),
-                source => source,
-            };
+        for source in sources(input)? {
             sentences.extend(Reading::default().read(input.py(), source)?);
         }
         Ok(Self(sentences))
+    }
+}
+
+/// The same without annotation, where a file may also hold raw text or tokens.
+#[derive(Default)]
+pub struct Unlabelled(pub corpus::Unlabelled);
+
+impl<'py> FromPyObject<'_, 'py> for Unlabelled {
+    type Error = PyErr;
+
+    fn extract(input: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let mut unlabelled = corpus::Unlabelled::default();
+        let mut add = |source| -> Result<()> {
+            match source {
+                Source::File(path) => unlabelled.read(Input::open(path, Encoding::default())?)?,
+                Source::Text(text) => unlabelled.texts.push(text),
+                Source::Sentences(sentences) => unlabelled.sentences.extend(sentences),
+            }
+            Ok(())
+        };
+        sources(input)?.into_iter().try_for_each(&mut add)?;
+        Ok(Self(unlabelled))
     }
 }

@@ -10,7 +10,7 @@ use crate::batch::Batch;
 use crate::convert::{self, Keywords, Options, Pickle};
 use crate::document::Document;
 use crate::errors::Result;
-use crate::input::{Corpus, Reading, Source};
+use crate::input::{Corpus, Reading, Source, Unlabelled};
 use crate::progress::observed;
 
 /// A dependency parser, which also tokenizes, tags and lemmatizes. Without a path, the English one.
@@ -110,7 +110,7 @@ pub fn train_parser(
     dev: Option<Corpus>,
     options: Option<&Options<'_>>,
 ) -> Result<Parser> {
-    let (init, teacher, unlabelled, texts, options) = Keywords::read(options, |given| {
+    let (init, teacher, unlabelled, options) = Keywords::read(options, |given| {
         let decoders: Vec<String> = given.get("decoders")?;
         let options = ParserTraining {
             decoders: decoders.iter().map(|name| name.parse()).collect::<arcwise::Result<_>>()?,
@@ -128,16 +128,17 @@ pub fn train_parser(
             ..Default::default()
         };
         let [init, teacher] = ["init", "teacher"].map(|name| given.get::<Option<Py<Parser>>>(name));
-        let texts: Vec<String> = given.get("unlabelled_text")?;
-        Ok((init?, teacher?, given.get::<Corpus>("unlabelled")?, texts, options))
+        let Unlabelled(mut unlabelled) = given.get("unlabelled")?;
+        unlabelled.texts.extend(given.get::<Vec<String>>("unlabelled_text")?);
+        Ok((init?, teacher?, unlabelled, options))
     })?;
     let data = ParserData {
         train: &train.0,
         dev: &dev.unwrap_or_default().0,
         init: init.as_ref().map(|parser| &parser.get().0),
         teacher: teacher.as_ref().map(|parser| &parser.get().0),
-        unlabelled: &unlabelled.0,
-        unlabelled_text: &texts,
+        unlabelled: &unlabelled.sentences,
+        unlabelled_text: &unlabelled.texts,
     };
     observed(py, |observer| arcwise::Parser::train(data, &options, observer)).map(Parser)
 }

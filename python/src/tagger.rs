@@ -11,7 +11,7 @@ use crate::batch::Batch;
 use crate::convert::{self, Keywords, Options, Pickle};
 use crate::document::Document;
 use crate::errors::Result;
-use crate::input::{Corpus, Reading, Source};
+use crate::input::{Corpus, Reading, Source, Unlabelled};
 use crate::parser::Parser;
 use crate::progress::observed;
 
@@ -36,7 +36,8 @@ impl Tagger {
                 beam: given.get("beam")?,
                 confidence: given.get("confidence")?,
                 retag: given.get("retag")?,
-                column: given.parsed("column")?,
+                // Named, so that the labels of a column file also have a place in CoNLL-U.
+                column: given.parsed("column")?.or_else(|| Some(self.0.column().clone())),
                 threads: given.get("threads")?,
             };
             let mut reading = Reading::of(given)?;
@@ -141,6 +142,13 @@ fn trained(
 ) -> Result<Tagger> {
     let options = Keywords::read(options, |given| {
         let lexicons: std::collections::BTreeMap<String, Vec<String>> = given.get("lexicons")?;
+        let Unlabelled(mut unlabelled) = given.get("unlabelled")?;
+        if !unlabelled.texts.is_empty() {
+            let english = arcwise::Parser::english()?;
+            for text in &unlabelled.texts {
+                unlabelled.sentences.extend(english.tokenize(text)?);
+            }
+        }
         Ok(TaggerTraining {
             segmenter,
             kind: given.choice("kind")?.unwrap_or_default(),
@@ -153,7 +161,7 @@ fn trained(
                 .map(|(class, entries)| Lexicon::new(&class, entries))
                 .collect(),
             states: given.get("states")?,
-            unlabelled: given.get::<Corpus>("unlabelled")?.0,
+            unlabelled: unlabelled.sentences,
             epochs: given.get("epochs")?,
             seed: given.get("seed")?,
             threads: given.get("threads")?,

@@ -50,10 +50,11 @@ def test_a_segmenter_gives_spans_with_offsets(segmenter: arcwise.Tagger) -> None
 def test_a_segmented_file_is_the_commands(segmenter: arcwise.Tagger, tmp_path: Path) -> None:
     segmenter.save(model := tmp_path / "model")
     [document] = segmenter.tag_many([ENTITIES])
-    pickle.loads(pickle.dumps(document)).save(output := tmp_path / "output.txt", "columns")
+    pickle.loads(pickle.dumps(document)).save(output := tmp_path / "output.txt")
     assert output.read_text("utf-8") == command("segment", ENTITIES, "--model", model)
     expected = json.loads(command("eval", ENTITIES, output, "--json"))
-    assert arcwise.evaluate(ENTITIES, document)["Spans"] == expected["Spans"]
+    assert arcwise.evaluate(ENTITIES, document) == expected
+    assert document.to_conllu() == command("segment", ENTITIES, "--model", model, "--to", "conllu")
     assert isinstance(arcwise.load(model), arcwise.Tagger)
 
 
@@ -68,9 +69,16 @@ def test_scores_are_the_commands(parser: arcwise.Parser, tmp_path: Path) -> None
     parsed = parser.parse(SAMPLE, retag=True)
     parsed.save(output := tmp_path / "parsed.conllu.gz")
     expected = json.loads(command("eval", SAMPLE, output, "--json", "--no-punctuation"))
-    scores = arcwise.evaluate(SAMPLE, parsed, punctuation=False)
-    assert len(scores) == 13
-    assert all(counts["f1"] == expected[metric]["f1"] for metric, counts in scores.items())
+    assert arcwise.evaluate(SAMPLE, parsed, punctuation=False) == expected
+
+
+def test_unlabelled_files_are_read_as_by_the_command(
+    parser: arcwise.Parser, tmp_path: Path
+) -> None:
+    (text := tmp_path / "news.txt").write_text("Dogs bark. Cats sleep.")
+    (tokens := tmp_path / "more.tokens").write_text("Birds sing .\n")
+    student = arcwise.train_parser(SAMPLE, teacher=parser, unlabelled=[text, tokens], epochs=1)
+    assert student.info["teacher_labelled_words"] == 9
 
 
 def test_a_comparison_is_the_commands(parser: arcwise.Parser) -> None:

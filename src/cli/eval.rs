@@ -4,14 +4,15 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use arcwise::Column;
 use arcwise::corpus::{Format, Sentence};
 use arcwise::metrics::{
     Breakdown, ColumnScores, Counts, Metric, ParseScores, ParseSettings, paired_bootstrap,
 };
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
-use crate::input::{InputOptions, is_standard};
+use crate::input::{self, InputOptions, is_standard};
 use crate::{Usage, output};
 
 const BOOTSTRAP_SAMPLES: usize = 10_000;
@@ -42,6 +43,9 @@ pub struct Args {
     /// Break LAS down
     #[arg(long, value_name = "WHAT")]
     by: Option<Breakdown>,
+    /// In CoNLL-U, score the labels or spans here instead: upos, xpos, feats, deprel or misc:KEY
+    #[arg(long, value_name = "NAME")]
+    column: Option<Column>,
     /// Count only the spans that are spelled as the gold file's scheme asks
     #[arg(long)]
     strict: bool,
@@ -59,10 +63,9 @@ pub struct Args {
 }
 
 /// The scores in both forms, and the counts of the headline figure for each sentence.
-#[derive(Default)]
 struct Report {
     text: String,
-    json: Map<String, Value>,
+    json: Value,
     headline: &'static str,
     by_sentence: Vec<Counts>,
 }
@@ -82,30 +85,37 @@ impl Args {
                 "{} against the baseline: {:+.2} (95% interval {:+.2} to {:+.2}; p = {:.4}, paired bootstrap)",
                 report.headline, test.difference, test.low, test.high, test.p_value
             )?;
-            report.json.insert("against".into(), json!(test));
+            report.json["against"] = json!(test);
         }
-        Ok(output::print(if self.json {
-            format!("{:#}\n", Value::Object(report.json))
-        } else {
-            report.text
-        })?)
+        Ok(output::print(if self.json { format!("{:#}\n", report.json) } else { report.text })?)
     }
 
     fn score(&self, path: &Path) -> Result<Report> {
         let gold = self.input.reader(&self.gold)?;
         let system = InputOptions { label_column: None, ..self.input.clone() }.reader(path)?;
         let formats = (gold.format(), system.format());
-        let (mut gold, mut system) = (gold.peekable(), system.peekable());
+        let mut gold = input::sentences(gold, self.quiet).peekable();
+        let mut system = input::sentences(system, true).peekable();
         for (file, sentences) in [(self.gold.as_path(), &mut gold), (path, &mut system)] {
             if sentences.peek().is_none() {
                 bail!("{}: there is no sentence to score", file.display());
             }
             sentences.next_if(Result::is_err).transpose()?;
         }
-        match formats {
-            (Format::Conllu, Format::Conllu) => self.parses(gold, system),
-            (Format::Columns, Format::Columns) => self.columns(gold, system),
-            (gold, system) => bail!(
+        match (formats, &self.column) {
+            ((Format::Conllu, Format::Conllu), None) => self.parses(gold, system),
+            ((Format::Conllu, Format::Conllu), Some(column)) => {
+                let label = |read: arcwise::Result<_>| Ok(labelled_from(column, read?));
+                self.labels(gold.map(label), system.map(label))
+            }
+            ((Format::Columns, Format::Columns), None) => self.labels(
+                gold.map(|read| labelled(read?)),
+                system.map(|read| labelled(read?).map(last_column)),
+            ),
+            ((Format::Columns, Format::Columns), Some(_)) => {
+                bail!(Usage("--column is for CoNLL-U; column files take --label-column".into()))
+            }
+            ((gold, system), _) => bail!(
                 "{} is read as {gold} and {} as {system}, but both must be CoNLL-U or both column \
                  files; --from names their format",
                 self.gold.display(),
@@ -116,7 +126,9 @@ impl Args {
 
     fn parses(&self, gold: impl Sentences, system: impl Sentences) -> Result<Report> {
         if self.strict {
-            bail!(Usage("--strict is for spans in column files, and these are CoNLL-U".into()));
+            bail!(Usage(
+                "--strict is for spans; in CoNLL-U, name their place with --column".into()
+            ));
         }
         let settings = ParseSettings {
             without_punctuation: self.no_punctuation,
@@ -124,31 +136,17 @@ impl Args {
             by: self.by,
         };
         let scores = ParseScores::read(gold, system, settings)?;
-        let mut report = Report { headline: "LAS", ..Report::default() };
-        let Report { text, json, .. } = &mut report;
-        *text += "Metric     | Precision |    Recall |  F1 Score | AligndAcc\n";
-        *text += "-----------+-----------+-----------+-----------+-----------\n";
+        let mut text = String::new();
+        text += "Metric     | Precision |    Recall |  F1 Score | AligndAcc\n";
+        text += "-----------+-----------+-----------+-----------+-----------\n";
         for metric in Metric::ALL {
             let (counts, aligned) = (scores.counts(metric), scores.aligned_accuracy(metric));
             let shown = aligned.map(|accuracy| format!("{accuracy:10.2}")).unwrap_or_default();
             writeln!(text, "{:11}{}{shown}", metric.name(), figures(counts))?;
-            let entry = json.entry(metric.name()).or_insert(json!(counts));
-            if let Some(accuracy) = aligned {
-                entry["aligned_accuracy"] = json!(accuracy);
-            }
         }
         if self.by.is_some() {
-            *text += &format!("\n{}", table("LAS by", scores.groups()));
-            json.insert(
-                "by".into(),
-                scores.groups().map(|(name, counts)| (name, json!(counts))).collect(),
-            );
+            text += &format!("\n{}", table("LAS by", scores.groups()));
         }
-        json.insert(
-            "settings".into(),
-            json!({ "punctuation": !self.no_punctuation, "subtypes": self.subtypes }),
-        );
-        json.insert("non_trees".into(), json!(scores.non_trees));
         if !self.quiet {
             let punctuation =
                 if self.no_punctuation { "left out of UAS and LAS" } else { "counted" };
@@ -169,24 +167,19 @@ impl Args {
                 )?;
             }
         }
-        Ok(Report { by_sentence: scores.las_by_sentence, ..report })
+        let json = scores.to_json();
+        Ok(Report { text, json, headline: "LAS", by_sentence: scores.las_by_sentence })
     }
 
-    fn columns(&self, gold: impl Sentences, system: impl Sentences) -> Result<Report> {
+    fn labels(&self, gold: impl Sentences, system: impl Sentences) -> Result<Report> {
         if self.no_punctuation || self.subtypes || self.by.is_some() {
             bail!(Usage(
-                "--no-punctuation, --subtypes and --by are for CoNLL-U, and these are column files"
-                    .into()
+                "--no-punctuation, --subtypes and --by are for trees, and these are labels".into()
             ));
         }
-        let scores = ColumnScores::read(
-            gold.map(|read| labelled(read?)),
-            system.map(|read| labelled(read?).map(last_column)),
-            self.strict,
-        )?;
+        let scores = ColumnScores::read(gold, system, self.strict)?;
         let (accuracy, has_spans) = (scores.tags.overall(), scores.spans.is_some());
-        let (headline, labels) =
-            scores.spans.map_or(("Accuracy", scores.tags), |spans| ("Spans", spans));
+        let (headline, labels) = scores.headline();
         let rows = labels.by_label.iter().map(|(label, &counts)| (label.as_str(), counts));
         let mut text = table("Label", rows.chain(has_spans.then(|| ("Spans", labels.overall()))));
         writeln!(text, "\nAccuracy: {:.2} over {} words", accuracy.f1(), accuracy.gold)?;
@@ -194,12 +187,12 @@ impl Args {
         if has_spans && !self.quiet {
             writeln!(text, "Settings: spans read {mode}")?;
         }
-        let mut json = Map::new();
-        json.insert("Accuracy".into(), json!(accuracy));
-        json.insert(headline.into(), json!(labels.overall()));
-        json.insert("labels".into(), json!(labels.by_label));
-        json.insert("settings".into(), json!({ "strict": scores.strict }));
-        Ok(Report { text, json, headline, by_sentence: labels.by_sentence })
+        Ok(Report {
+            text,
+            json: scores.to_json(),
+            headline,
+            by_sentence: labels.by_sentence.clone(),
+        })
     }
 }
 
@@ -213,6 +206,15 @@ fn labelled(sentence: Sentence) -> arcwise::Result<Sentence> {
     } else {
         Err(sentence.error(None, "there is no label column", help))
     }
+}
+
+fn labelled_from(column: &Column, mut sentence: Sentence) -> Sentence {
+    // In MISC, only the words of spans need have the key.
+    let missing = if matches!(column, Column::Misc(_)) { "O" } else { "_" };
+    for word in &mut sentence.words {
+        word.label = column.get(word).unwrap_or(missing).into();
+    }
+    sentence
 }
 
 fn last_column(mut sentence: Sentence) -> Sentence {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use arcwise::corpus::{Encoding, Entry, Format, Input, ReadOptions, Reader, Sentence};
+use arcwise::corpus::{Encoding, Format, Input, ReadOptions, Reader, Sentence};
 use arcwise::{Error, Result};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use indicatif::ProgressBar;
@@ -55,6 +55,12 @@ pub fn io_error(path: &Path, cause: std::io::Error) -> Error {
     Error::Io { file: path.display().to_string(), cause }
 }
 
+/// The sentences of a reader. Its notices are shown unless `quiet`.
+pub fn sentences(mut reader: Reader<'_>, quiet: bool) -> impl Iterator<Item = Result<Sentence>> {
+    let notify = move |notice| _ = (!quiet).then(|| progress::note(notice));
+    std::iter::from_fn(move || reader.sentence(notify))
+}
+
 impl InputOptions {
     /// The library's options, for input that is in the format `otherwise` unless it is CoNLL-U.
     pub fn read_options(&self, otherwise: Format) -> ReadOptions {
@@ -97,15 +103,7 @@ impl InputOptions {
         mut visit: impl FnMut(Sentence) -> Result<()>,
     ) -> Result<()> {
         for path in paths {
-            let mut reader = self.reader(path.as_ref())?;
-            while let Some(entry) = reader.entry()? {
-                match entry {
-                    Entry::Sentence(sentence) => visit(sentence)?,
-                    Entry::Refused(error) => return Err(error),
-                    Entry::Notice(notice) if !quiet => progress::note(&notice),
-                    Entry::Notice(_) | Entry::Verbatim(_) => {}
-                }
-            }
+            sentences(self.reader(path.as_ref())?, quiet).try_for_each(|read| visit(read?))?;
         }
         Ok(())
     }

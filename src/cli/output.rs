@@ -1,7 +1,7 @@
 //! Where results go: standard output, or a file that appears whole or not at all.
 
-use std::io::Write;
-use std::path::Path;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use arcwise::Result;
 use arcwise::corpus::Output;
@@ -23,8 +23,8 @@ impl Destination {
         Ok(Self(path.filter(|path| !is_standard(path)).map(Output::create).transpose()?))
     }
 
-    pub fn is_standard(&self) -> bool {
-        self.0.is_none()
+    pub fn is_terminal(&self) -> bool {
+        self.0.is_none() && std::io::stdout().is_terminal()
     }
 
     /// Writes and flushes, so write in large pieces.
@@ -41,25 +41,29 @@ impl Destination {
     }
 }
 
-/// Starts the file for a model, before training. It must be writable and none of the `inputs`.
-pub fn model_file(
-    path: &Path,
-    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> anyhow::Result<Output> {
+/// Starts the file for a model, before training. It must be writable.
+pub fn model_file(path: &Path) -> anyhow::Result<Output> {
     if is_standard(path) {
         return Err(crate::Usage("a model needs a file's name, not `-o -`".into()).into());
     }
-    if let Ok(target) = path.canonicalize() {
-        let is_target = |input: &Path| {
-            let input = if is_standard(input) { Path::new("/dev/stdin") } else { input };
-            input.canonicalize().is_ok_and(|input| input == target && input.is_file())
-        };
-        if inputs.into_iter().any(|input| is_target(input.as_ref())) {
-            anyhow::bail!(
-                "{}: this is an input, and -o would overwrite it; name another file",
-                path.display()
-            );
-        }
-    }
     Ok(Output::uncompressed(path)?)
+}
+
+/// Refuses an output that is one of the `inputs`.
+pub fn protect<'a>(
+    output: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> anyhow::Result<()> {
+    let Some(output) = output.filter(|path| !is_standard(path)) else { return Ok(()) };
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let is_target = |input: &PathBuf| {
+        let input = if is_standard(input) { Path::new("/dev/stdin") } else { input };
+        input.canonicalize().is_ok_and(|input| input == target && input.is_file())
+    };
+    anyhow::ensure!(
+        !inputs.into_iter().any(is_target),
+        "{}: this is an input, and the output would overwrite it; name another file",
+        output.display()
+    );
+    Ok(())
 }

@@ -51,6 +51,9 @@ impl Args {
         let threads = self.stream.run.threads;
         let options =
             ParseOptions { decoder, beam, mbr, confidence, retag, keep_arcs, trace, threads };
+        if self.stream.to == Some(OutputFormat::Columns) {
+            anyhow::bail!(Usage("columns hold no tree; --to is conllu or jsonl here".into()));
+        }
         let parser = models::parser(self.model.as_deref())?;
         let parse = |sentences: &mut [Sentence]| match k_best {
             Some(k) => Ok(Annotated::Replaced(
@@ -62,8 +65,9 @@ impl Args {
         parse(&mut []).map_err(|error| Usage(error.to_string()))?;
 
         let local = decoder.unwrap_or(parser.decoders()[0]) == Decoder::Local;
-        let (mut outputs, mut not_trees) = (0, 0);
+        let (mut outputs, mut not_trees, mut without_misc) = (0, 0, false);
         let job = Job {
+            model: self.model.clone(),
             otherwise: Format::Text,
             to: |_| OutputFormat::Conllu,
             copies: k_best.unwrap_or(1),
@@ -71,6 +75,7 @@ impl Args {
         };
         let outcome = self.stream.run(job, |sentences| {
             let annotated = parse(sentences)?;
+            without_misc |= confidence && sentences.iter().any(Sentence::is_conllx);
             if local {
                 let written =
                     if let Annotated::Replaced(copies) = &annotated { copies } else { &*sentences };
@@ -82,6 +87,9 @@ impl Args {
             }
             Ok(annotated)
         });
+        if without_misc && !self.stream.run.quiet {
+            progress::note("CoNLL-X has no MISC to hold confidences; CoNLL-U is named *.conllu");
+        }
         if outputs > 0 && !self.stream.run.quiet {
             progress::note(format_args!(
                 "{not_trees} of the {outputs} outputs of local are not trees"

@@ -7,7 +7,7 @@ use arcwise::inert;
 use serde_json::json;
 
 use crate::input::{InputOptions, or_standard};
-use crate::output::Destination;
+use crate::output::{self, Destination};
 use crate::progress;
 
 /// Print the dependency path between two words or phrases, wherever both occur
@@ -37,9 +37,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let (from, to) = (&self.between[0], &self.between[1]);
+        let files = or_standard(&self.files);
+        output::protect(self.output.as_deref(), &files)?;
         let mut destination = Destination::open(self.output.as_deref())?;
         let (mut number, mut found) = (0_usize, false);
-        self.input.for_each(&or_standard(&self.files), self.quiet, |sentence| {
+        self.input.for_each(&files, self.quiet, |sentence| {
             number += 1;
             for path in sentence.paths_between(from, to)? {
                 found = true;

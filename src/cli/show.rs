@@ -1,6 +1,5 @@
 //! `arcwise show`: draw trees and entities.
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use arcwise::corpus::{Reader, Sentence};
@@ -9,7 +8,7 @@ use arcwise::{Error, Result};
 
 use crate::Usage;
 use crate::input::{InputOptions, is_standard, one_of, or_standard};
-use crate::output::Destination;
+use crate::output::{self, Destination};
 
 /// Draw parsed or segmented sentences
 #[derive(clap::Args)]
@@ -51,6 +50,7 @@ impl Args {
         {
             return Err(Usage("standard input cannot be both the input and --gold".into()).into());
         }
+        output::protect(self.output.as_deref(), files.iter().chain(&self.gold))?;
         let mut destination = Destination::open(self.output.as_deref())?;
         let mut document = Document::new(self.format(&destination));
         let gold = self.gold.as_deref().map(|path| self.input.reader(path)).transpose()?;
@@ -82,8 +82,7 @@ impl Args {
             Some(Format::Terminal { .. }) | None => {
                 let colour = match self.color {
                     clap::ColorChoice::Auto => {
-                        destination.is_standard()
-                            && std::io::stdout().is_terminal()
+                        destination.is_terminal()
                             && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
                     }
                     choice => choice == clap::ColorChoice::Always,

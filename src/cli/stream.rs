@@ -7,14 +7,12 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use arcwise::corpus::{
-    DOCUMENT_MARKER, Entry, Format, OutputFormat, ReadOptions, Reader, Sentence, Tokenize,
-};
+use arcwise::corpus::{Entry, Format, OutputFormat, ReadOptions, Reader, Sentence, Tokenize};
 use arcwise::{Error, Result};
 use indicatif::ProgressBar;
 
 use crate::input::{InputOptions, io_error, is_standard, one_of, or_standard};
-use crate::output::Destination;
+use crate::output::{self, Destination};
 use crate::progress::{self, RunOptions};
 use crate::{models, queue};
 
@@ -52,6 +50,8 @@ pub struct StreamOptions {
 
 /// How a command reads and writes.
 pub struct Job {
+    /// The model's file.
+    pub model: Option<PathBuf>,
     /// What input is taken for when it is not CoNLL-U: text or columns.
     pub otherwise: Format,
     /// The output format for each input format, unless `--to` is given.
@@ -91,6 +91,8 @@ impl StreamOptions {
     ) -> anyhow::Result<()> {
         let files = or_standard(&self.files);
         let size = total_size(&files)?;
+        // The input may be replaced, since the output holds all of it.
+        output::protect(self.output.as_deref(), job.model.iter().chain(&self.tokenizer))?;
         let destination = Destination::open(self.output.as_deref())?;
         let typed = files.iter().any(|file| is_standard(file)) && std::io::stdin().is_terminal();
         if typed && !self.run.quiet {
@@ -98,7 +100,7 @@ impl StreamOptions {
                 "reading what you type; an empty line ends a paragraph, and Ctrl-D the input",
             );
         }
-        let interactive = typed || (destination.is_standard() && std::io::stdout().is_terminal());
+        let interactive = typed || destination.is_terminal();
         let template = match size {
             Some(_) => "{wide_bar} {percent}%, {msg}, {eta} left",
             None => "{spinner} {msg}",
@@ -196,6 +198,9 @@ fn write(chunks: Vec<Chunk>, text: &mut String, destination: &mut Destination) -
             Chunk::Text(lines) => text.push_str(&lines),
         }
     }
+    if destination.is_terminal() {
+        *text = text.split('\n').map(arcwise::inert).collect::<Vec<_>>().join("\n");
+    }
     destination.write(text)
 }
 
@@ -272,7 +277,9 @@ impl Worker<'_> {
                     self.refuse(error)?;
                     self.passing = true;
                 }
-                Entry::Verbatim(text) => chunks.push(Chunk::Text(self.verbatim(text, from, to))),
+                Entry::Verbatim(text) => {
+                    chunks.push(Chunk::Text(to.verbatim(text, from, self.passing)))
+                }
                 Entry::Notice(_) if self.options.run.quiet => {}
                 Entry::Notice(notice) => self.bar.suspend(|| progress::note(notice)),
             }
@@ -309,28 +316,5 @@ impl Worker<'_> {
         self.refused += 1;
         self.bar.suspend(|| progress::say(format_args!("error: {error}")));
         Ok(())
-    }
-
-    /// Lines that hold no sentence, as the output format can carry them.
-    fn verbatim(&self, text: String, from: Format, to: OutputFormat) -> String {
-        match (from, to) {
-            (Format::Conllu, OutputFormat::Conllu) => text,
-            // conlleval wants the same columns on every line, so a marker gets a label too.
-            (Format::Columns, OutputFormat::Columns)
-                if text.starts_with(DOCUMENT_MARKER) && text.trim_end().lines().count() == 1 =>
-            {
-                let marker = text.trim_end();
-                let separator = if marker.contains(' ') { ' ' } else { '\t' };
-                format!("{marker}{separator}O{}", text[marker.len()..].replace([' ', '\t'], ""))
-            }
-            (Format::Columns, OutputFormat::Columns) => text,
-            _ if !self.passing => String::new(),
-            (_, OutputFormat::Jsonl) => format!("{}\n", serde_json::json!({ "refused": text })),
-            _ => text
-                .lines()
-                .filter(|line| !line.is_empty())
-                .map(|line| format!("# refused = {line}\n"))
-                .collect(),
-        }
     }
 }

@@ -75,7 +75,7 @@ impl TagArgs {
     pub fn run(self) -> anyhow::Result<()> {
         let column = conllu_column(self.common.column.clone(), &self.common.stream.input);
         let tagger = models::tagger(self.model.as_deref(), column.as_ref())?;
-        self.common.run(&tagger, column, self.retag)
+        self.common.run(&tagger, self.model, column, self.retag)
     }
 }
 
@@ -88,12 +88,18 @@ impl SegmentArgs {
                 self.model.display()
             );
         }
-        self.common.run(&tagger, self.common.column.clone(), true)
+        self.common.run(&tagger, Some(self.model), self.common.column.clone(), true)
     }
 }
 
 impl Common {
-    fn run(&self, tagger: &Tagger, column: Option<Column>, retag: bool) -> anyhow::Result<()> {
+    fn run(
+        &self,
+        tagger: &Tagger,
+        model: Option<PathBuf>,
+        column: Option<Column>,
+        retag: bool,
+    ) -> anyhow::Result<()> {
         let Self { decoder, beam, k_best, confidence, ref stream, .. } = *self;
         let column = column.unwrap_or_else(|| tagger.column().clone());
         let (mut words, mut kept) = (0, 0);
@@ -104,12 +110,9 @@ impl Common {
                 OutputFormat::Jsonl => !from_columns,
                 other => other == OutputFormat::Conllu,
             });
-            for word in sentences.iter_mut().flat_map(|sentence| &mut sentence.words) {
+            for word in sentences.iter().flat_map(|sentence| &sentence.words) {
                 words += 1;
                 kept += usize::from(in_conllu && !retag && column.get(word).is_some());
-                if stream.to == Some(OutputFormat::Columns) {
-                    word.misc = "_".into();
-                }
             }
             let column = Some(if in_conllu { column.clone() } else { Column::Label });
             let options = TagOptions {
@@ -139,6 +142,7 @@ impl Common {
         };
         stream.run(
             Job {
+                model,
                 otherwise: Format::Columns,
                 to,
                 copies: k_best.unwrap_or(1),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use arcwise::corpus::{Format, Output, ReadOptions, Reader, Sentence};
+use arcwise::corpus::{Output, Sentence, Unlabelled};
 
 use crate::input::{InputOptions, from_one_to};
 use crate::progress::{self, RunOptions};
@@ -64,7 +64,8 @@ pub struct TrainOptions {
 impl TrainOptions {
     /// Starts the model file, which must be none of the data files or the `other` inputs.
     pub fn model_file(&self, other: &[PathBuf]) -> anyhow::Result<Output> {
-        output::model_file(&self.output, self.files.iter().chain(&self.dev).chain(other))
+        output::protect(Some(&self.output), self.files.iter().chain(&self.dev).chain(other))?;
+        output::model_file(&self.output)
     }
 
     /// The training sentences and the dev sentences.
@@ -79,27 +80,12 @@ impl TrainOptions {
         Ok([read(&self.files)?, read(&self.dev)?])
     }
 
-    /// The sentences of the unlabelled files that are split already, and the text of the others.
-    pub fn read_unlabelled(
-        &self,
-        paths: &[PathBuf],
-    ) -> arcwise::Result<(Vec<Sentence>, Vec<String>)> {
-        let (mut sentences, mut texts) = (Vec::new(), Vec::new());
+    pub fn read_unlabelled(&self, paths: &[PathBuf]) -> arcwise::Result<Unlabelled> {
+        let mut unlabelled = Unlabelled::default();
         for path in paths {
-            let mut input = self.input.open(path, &indicatif::ProgressBar::hidden())?;
-            let name = input.name().to_ascii_lowercase();
-            let format = match name.trim_end_matches(".gz").ends_with(".tokens") {
-                true => Format::Tokens,
-                false => Format::guess(&mut input, Format::Text)?,
-            };
-            if format == Format::Text {
-                texts.push(input.into_string()?);
-            } else {
-                let options = ReadOptions { format: Some(format), ..ReadOptions::default() };
-                sentences.extend(Reader::new(input, &options)?.collect::<Result<Vec<_>, _>>()?);
-            }
+            unlabelled.read(self.input.open(path, &indicatif::ProgressBar::hidden())?)?;
         }
-        Ok((sentences, texts))
+        Ok(unlabelled)
     }
 
     /// Where a long training saves its state: beside the model, unless that goes to a device.

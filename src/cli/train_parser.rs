@@ -67,7 +67,7 @@ impl Args {
         };
         let (init, teacher) = (load(&self.init)?, load(&self.teacher)?);
         let [train, dev] = common.read()?;
-        let (unlabelled, unlabelled_text) = common.read_unlabelled(&self.unlabelled)?;
+        let unlabelled = common.read_unlabelled(&self.unlabelled)?;
 
         let words: usize = train.iter().map(|sentence| sentence.words.len()).sum();
         let long = self.encoder.is_some() || teacher.is_some() || words > LONG_TRAINING;
@@ -91,8 +91,8 @@ impl Args {
             dev: &dev,
             init: init.as_ref(),
             teacher: teacher.as_ref(),
-            unlabelled: &unlabelled,
-            unlabelled_text: &unlabelled_text,
+            unlabelled: &unlabelled.sentences,
+            unlabelled_text: &unlabelled.texts,
         };
         let parser = Parser::train(data, &options, &mut progress::training(common.run.quiet))?;
         common.finish(file, &parser.to_bytes()?)?;

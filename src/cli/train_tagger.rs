@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use arcwise::corpus::Sentence;
+use arcwise::corpus::{Sentence, Unlabelled};
 use arcwise::learn::Loss;
 use arcwise::{Column, Lexicon, ScorerKind, Tagger, TaggerKind, TaggerTraining};
 
@@ -91,7 +91,7 @@ impl Args {
     }
 
     fn read_unlabelled(&self) -> anyhow::Result<Vec<Sentence>> {
-        let (mut sentences, texts) = self.common.read_unlabelled(&self.unlabelled)?;
+        let Unlabelled { mut sentences, texts } = self.common.read_unlabelled(&self.unlabelled)?;
         if !texts.is_empty() {
             if self.tokenizer.is_none() && !self.common.run.quiet {
                 progress::note(crate::stream::SPLIT_AS_ENGLISH);

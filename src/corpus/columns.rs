@@ -229,7 +229,7 @@ impl Sentence {
     }
 
     /// How many columns stand between the word and the label, such as a part of speech.
-    pub fn further_columns(&self) -> usize {
+    pub(crate) fn further_columns(&self) -> usize {
         let between = |Layout { word, label, .. }| label.unwrap_or(0).saturating_sub(word + 1);
         self.table.as_ref().map_or(0, |table| between(table.layout))
     }
@@ -237,7 +237,7 @@ impl Sentence {
     /// The cell of `words[position]` in a column after the word's own, where 0 is the next one.
     ///
     /// It does not stop at the label, because the last column of unlabelled input is a feature.
-    pub fn further_column(&self, position: usize, column: usize) -> Option<&str> {
+    pub(crate) fn further_column(&self, position: usize, column: usize) -> Option<&str> {
         let table = self.table.as_ref()?;
         table.cell(position, column.checked_add(table.layout.word + 1)?)
     }
@@ -248,23 +248,26 @@ impl Sentence {
         table.cell(position, table.layout.width - 1)
     }
 
-    /// Appends each word's line with its label as a new last column. MISC, if a word has any,
-    /// goes in a column before the label.
+    /// Appends each word's line with its label as a new last column. Confidences, if there are
+    /// any, go in a column before the label.
     pub(super) fn push_columns(&self, out: &mut String) {
         let spaces = self
             .table
             .as_ref()
             .is_some_and(|Table { layout, .. }| !layout.tabs && layout.width > 1);
         let separator = if spaces { " " } else { "\t" };
-        let with_misc = self.words.iter().any(|word| word.misc != "_");
+        let confident = self.words.iter().any(|word| word.misc_value("TagProb").is_some());
         for comment in &self.comments {
             out.extend([comment, "\n"]);
         }
         for (position, word) in self.words.iter().enumerate() {
             let line = self.table.as_ref().and_then(|table| table.line(position));
             out.push_str(line.unwrap_or(&word.form));
-            if with_misc {
-                out.extend([separator, &word.misc]);
+            if confident {
+                out.extend([separator, "TagProb=", word.misc_value("TagProb").unwrap_or("_")]);
+                if let Some(probability) = word.misc_value("SpanProb") {
+                    out.extend(["|SpanProb=", probability]);
+                }
             }
             out.extend([separator, &word.label, "\n"]);
         }

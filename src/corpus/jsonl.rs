@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Sentence, Span, Word};
+use crate::error::steers;
 
 #[derive(Serialize)]
 struct SentenceRecord<'a> {
@@ -118,11 +119,10 @@ impl Sentence {
             spans: self.spans.iter().map(|span| self.span_record(span)).collect(),
         };
         let json = serde_json::to_string(&record).expect("strings and numbers always serialise");
-        // JSON allows these raw, but Python's `splitlines` and some editors end a line at them.
+        // JSON allows these raw, but they steer terminals, or end a line in Python's `splitlines`.
+        let is_unsafe = |c: char| steers(c) || matches!(c, '\u{2028}' | '\u{2029}');
         let mut rest = json.as_str();
-        while let Some((before, after)) =
-            rest.find(['\u{85}', '\u{2028}', '\u{2029}']).map(|at| rest.split_at(at))
-        {
+        while let Some((before, after)) = rest.find(is_unsafe).map(|at| rest.split_at(at)) {
             let mut characters = after.chars();
             out.push_str(before);
             out.extend(characters.next().map(|end| format!("\\u{:04x}", u32::from(end))));

@@ -15,6 +15,7 @@ mod columns;
 mod conllu;
 mod convert;
 mod format;
+mod guess;
 mod input;
 mod jsonl;
 mod output;
@@ -24,27 +25,29 @@ mod sentence;
 mod spans;
 mod text;
 mod tokens;
+mod unlabelled;
 mod word;
 
-pub use columns::DOCUMENT_MARKER;
 pub(crate) use format::named;
 pub use format::{Format, OutputFormat};
 pub use input::{Encoding, Input};
 pub use output::Output;
 pub use path::{DependencyPath, PathStep};
-pub use reader::{Entry, ReadOptions, Reader, from_conllu, from_text, read, read_conllu};
+pub(crate) use reader::from_text;
+pub use reader::{Entry, ReadOptions, Reader, from_conllu, read, read_conllu};
 pub use sentence::{Sentence, Token};
 pub use spans::{Prefix, Scheme, Span, Tag};
 pub use text::Tokenize;
 pub(crate) use tokens::is_gap;
+pub use unlabelled::Unlabelled;
 pub(crate) use word::Probability;
 pub use word::{EmptyNode, MultiwordToken, Word};
 
 /// The most words in a sentence that a parser accepts.
 pub const MAX_WORDS: usize = 2000;
 /// The most lines or tokens in a sentence that is read from a file.
-pub const MAX_SENTENCE_LINES: usize = 100_000;
+const MAX_SENTENCE_LINES: usize = 100_000;
 /// The most bytes in a line that a tokenizer is to keep as one sentence.
-pub const MAX_LINE_SENTENCE_BYTES: usize = 200_000;
+const MAX_LINE_SENTENCE_BYTES: usize = 200_000;
 /// The most bytes in a line, and in a sentence. Running text may have lines of any length.
 pub const MAX_BYTES: usize = 8 << 20;

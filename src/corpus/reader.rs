@@ -188,6 +188,18 @@ impl<'a> Reader<'a> {
         Ok(self.ready.pop_front())
     }
 
+    /// The next sentence, as the iterator gives it. Notices on the way go to `notify`.
+    pub fn sentence(&mut self, mut notify: impl FnMut(String)) -> Option<Result<Sentence>> {
+        loop {
+            match self.entry().transpose()? {
+                Ok(Entry::Sentence(sentence)) => return Some(Ok(sentence)),
+                Ok(Entry::Refused(error)) | Err(error) => return Some(Err(error)),
+                Ok(Entry::Notice(notice)) => notify(notice),
+                Ok(Entry::Verbatim(_)) => {}
+            }
+        }
+    }
+
     fn read_text(&mut self) -> Result<()> {
         let sentences = match &self.options.tokenizer {
             Some(tokenizer) => self.paragraphs.next(&mut self.input, &**tokenizer)?,
@@ -362,12 +374,6 @@ impl Iterator for Reader<'_> {
     type Item = Result<Sentence>;
 
     fn next(&mut self) -> Option<Result<Sentence>> {
-        loop {
-            match self.entry().transpose()? {
-                Ok(Entry::Sentence(sentence)) => return Some(Ok(sentence)),
-                Ok(Entry::Refused(error)) | Err(error) => return Some(Err(error)),
-                Ok(Entry::Verbatim(_) | Entry::Notice(_)) => {}
-            }
-        }
+        self.sentence(drop)
     }
 }

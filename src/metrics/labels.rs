@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::{Value, json};
+
 use super::Counts;
 use super::align::different_words;
 use crate::Result;
@@ -82,7 +84,8 @@ impl ColumnScores {
     /// Scores the [`label`](crate::corpus::Word::label)s of sentences with the same words.
     ///
     /// The first thousand gold sentences tell whether the labels are span tags, and their scheme.
-    /// If `strict`, a span counts only if it is spelled as that scheme asks.
+    /// If `strict`, a span counts only if it is spelled as that scheme asks. A gold tag of `_` is
+    /// unknown, and is not scored.
     pub fn read(
         gold: impl IntoIterator<Item = Result<Sentence>>,
         system: impl IntoIterator<Item = Result<Sentence>>,
@@ -93,7 +96,9 @@ impl ColumnScores {
         let mut scores = Self::default();
         let labels =
             sample.iter().flat_map(|sentence| &sentence.words).map(|word| Tag::parse(&word.label));
-        if 2 * labels.clone().flatten().count() >= labels.count() {
+        // A few odd labels among typed tags are mistakes; among bare ones, as in BMES, they are tags.
+        let (all, tags) = (labels.clone().count(), labels.clone().flatten().count());
+        if tags == all || (2 * tags >= all && labels.flatten().any(|tag| !tag.label.is_empty())) {
             let tags = sample.iter().map(Sentence::span_tags).collect::<Result<Vec<_>>>()?;
             scores.strict = strict.then(|| Scheme::detect(tags));
             scores.spans = Some(LabelScores::default());
@@ -110,13 +115,29 @@ impl ColumnScores {
         }
     }
 
+    /// The name and the scores of what matters most: the spans, or else the tags.
+    pub fn headline(&self) -> (&'static str, &LabelScores) {
+        self.spans.as_ref().map_or(("Accuracy", &self.tags), |spans| ("Spans", spans))
+    }
+
+    /// The scores as `arcwise eval --json` prints them.
+    pub fn to_json(&self) -> Value {
+        let (headline, labels) = self.headline();
+        let mut json = json!({ "Accuracy": self.tags.overall() });
+        json[headline] = json!(labels.overall());
+        json["labels"] = json!(labels.by_label);
+        json["settings"] = json!({ "strict": self.strict });
+        json
+    }
+
     fn add(&mut self, gold: &Sentence, system: &Sentence) -> Result<()> {
         let pairs = gold.words.iter().zip(&system.words);
         let same = pairs.clone().take_while(|(gold, system)| gold.form == system.form).count();
         if same < gold.words.len().max(system.words.len()) {
             return Err(different_words((gold, same + 1), (system, same + 1)));
         }
-        self.tags.add_tags(pairs.map(|(gold, system)| (&*gold.label, &*system.label)));
+        let known = pairs.filter(|(gold, _)| gold.label != "_");
+        self.tags.add_tags(known.map(|(gold, system)| (&*gold.label, &*system.label)));
         if let Some(scores) = &mut self.spans {
             let spans = |tags: Vec<Tag<'_>>| match self.strict {
                 Some(scheme) => scheme.strict_spans(&tags),

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::{Value, json};
+
 use super::Counts;
 use super::align::{Side, shared_ranges};
 use super::breakdown::Breakdown;
@@ -130,6 +132,23 @@ impl ParseScores {
     /// LAS for each group of [`ParseSettings::by`], in order.
     pub fn groups(&self) -> impl Iterator<Item = (&str, Counts)> {
         self.groups.iter().map(|((_, name), &counts)| (name.as_str(), counts))
+    }
+
+    /// The scores as `arcwise eval --json` prints them.
+    pub fn to_json(&self) -> Value {
+        let ParseSettings { without_punctuation, subtypes, by } = self.settings;
+        let settings = json!({ "punctuation": !without_punctuation, "subtypes": subtypes });
+        let mut json = json!({ "settings": settings, "non_trees": self.non_trees });
+        for metric in Metric::ALL {
+            json[metric.name()] = json!(self.counts(metric));
+            if let Some(accuracy) = self.aligned_accuracy(metric) {
+                json[metric.name()]["aligned_accuracy"] = json!(accuracy);
+            }
+        }
+        if by.is_some() {
+            json["by"] = self.groups().map(|(name, counts)| (name, json!(counts))).collect();
+        }
+        json
     }
 
     /// Scores two sides that have the same text.

@@ -232,3 +232,18 @@ fn local_reports_its_outputs_that_are_not_trees() {
         String::from_utf8(output.stderr).unwrap().contains(&format!("{broken} of the 100 outputs"))
     );
 }
+
+#[test]
+fn a_replaced_arc_takes_its_old_confidences_with_it() {
+    let line = |id, form, head, relation| {
+        format!("{id}\t{form}\t_\t_\t_\t_\t{head}\t{relation}\t_\tA=1|HeadProb=0.5|LabelProb=0.5\n")
+    };
+    let parsed = succeeds(&["parse"], &(line(1, "They", 2, "obj") + &line(2, "left", 0, "root")));
+    let words = &arcwise::corpus::from_conllu(&parsed).unwrap()[0].words;
+    assert_eq!([&words[0].misc, &words[1].misc], ["A=1", "A=1|HeadProb=0.5|LabelProb=0.5"]);
+}
+
+#[test]
+fn columns_are_refused_as_the_output_of_a_parse() {
+    assert!(fails(2, &["parse", "--to", "columns"], "They left.").contains("no tree"));
+}

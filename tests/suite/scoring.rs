@@ -37,6 +37,29 @@ fn figure(value: &Value) -> String {
 }
 
 #[test]
+fn tags_that_resemble_span_tags_get_an_accuracy_and_unknown_ones_do_not_count() {
+    let scores = json("a\tB\nb\tM\nc\tE\nd\tS\ne\t_\n", "a\tB\nb\tE\nc\tE\nd\tS\ne\tS\n", &[]);
+    assert_eq!(
+        (figure(&scores["Accuracy"]["f1"]), &scores["Spans"]),
+        ("75.00".into(), &Value::Null)
+    );
+}
+
+#[test]
+fn spans_in_conllu_are_scored_where_the_column_says() {
+    let file = |labels: [&str; 3]| -> String {
+        let line = |(id, misc)| format!("{id}\tw\t_\t_\t_\t_\t_\t_\t_\t{misc}\n");
+        (1..).zip(labels).map(line).collect()
+    };
+    let (gold, system) = (["Span=B-X", "_", "Span=B-Y"], ["Span=B-X", "Span=O", "Span=O"]);
+    let scores = json(&file(gold), &file(system), &["--column", "misc:Span"]);
+    assert_eq!(
+        ["precision", "recall"].map(|key| figure(&scores["Spans"][key])),
+        ["100.00", "50.00"]
+    );
+}
+
+#[test]
 fn punctuation_and_subtypes_count_as_the_printed_settings_say() {
     let gold = tree("He/2/nsubj:pass left/0/root ./2/punct");
     let system = tree("He/2/nsubj left/0/root ./1/punct");

@@ -186,3 +186,39 @@ fn baum_welch_raises_the_probability_of_its_text() {
     };
     assert!(log_probability(" --unlabelled more.tokens") > log_probability("") + 1.0);
 }
+
+#[test]
+fn prose_without_stops_or_with_a_class_after_it_is_not_read_as_columns() {
+    let folder = Folder::new();
+    for prose in [
+        "the dog barks\nthe cat sleeps\na bird sings\nsome fish swim\n",
+        "我们今天去公园散步\n他在图书馆里看书\n",
+        "Dogs bark loudly.\tgood\nCats do not.\tbad\n",
+    ] {
+        folder.refuses(1, "tag", prose, "running text");
+    }
+    assert_eq!(
+        folder.run("tag", "the x det\ndog x noun\nthe x det\ncat x noun\n").lines().count(),
+        5
+    );
+}
+
+#[test]
+fn no_command_writes_over_a_model_or_a_treebank_that_it_reads() {
+    let folder = Folder::new();
+    folder.run("train tagger sample.conllu --kind hmm -o model", "");
+    let read = || {
+        ["model", "sample.conllu"].map(|name| std::fs::read(folder.0.path().join(name)).unwrap())
+    };
+    let before = read();
+    for arguments in [
+        "tag sample.conllu -m model -o model",
+        "compare sample.conllu -m model --html model",
+        "show sample.conllu -o ./sample.conllu",
+        "path sample.conllu --between a b -o sample.conllu",
+    ] {
+        folder.refuses(1, arguments, "", "overwrite");
+    }
+    folder.refuses(2, "compare --html sample.conllu entities.txt", "", "page");
+    assert!(read() == before);
+}

@@ -203,13 +203,15 @@ class Bench:
         return seconds
 
     def spacy_seconds(self, source: Path) -> float:
+        """The time that spaCy takes for the paragraphs of a text, or the words of CoNLL-U."""
         from spacy.tokens import Doc
 
-        nlp = self.spacy
-        paragraphs = [" ".join(block.split()) for block in blocks(self.raw.read_text("utf-8"))]
+        nlp, is_text = self.spacy, source.suffix == ".txt"
+        paragraphs = [" ".join(block.split()) for block in blocks(source.read_text("utf-8"))]
+        sentences = [] if is_text else self.words_of(source)
 
         def work() -> object:
-            docs = (Doc(nlp.vocab, words=words) for words in self.sentences)
-            return list(nlp.pipe(paragraphs if source == self.raw else docs, batch_size=256))
+            docs = (Doc(nlp.vocab, words=words) for words in sentences)
+            return list(nlp.pipe(paragraphs if is_text else docs, batch_size=256))
 
         return self.best(work)

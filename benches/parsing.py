@@ -76,6 +76,54 @@ def text(bench: Bench) -> None:
     table("EWT test, raw text, file to file", ("Parser", *metrics, *SPEEDS), rows)
 
 
+def news(bench: Bench) -> None:
+    """text that no model was tuned on, beside spaCy"""
+    sentences = bench.news[:4000]
+    lines, words = [" ".join(sentence) for sentence in sentences], sum(map(len, sentences))
+    paragraphs = (" ".join(lines[start : start + 5]) for start in range(0, len(lines), 5))
+
+    def row(name: str, source: Path) -> Sequence[object]:
+        peer = bench.spacy_seconds(source) if bench.options.spacy else None
+        ours = bench.seconds("parse", source)
+        return name, words / ours, peer and words / peer, ratio(peer, ours)
+
+    inputs = {
+        "CoNLL-U": bench.write("news.conllu", as_conllu(sentences)),
+        "Text": bench.write("news.txt", "\n\n".join(paragraphs) + "\n"),
+    }
+    headings = ("Input", "arcwise, words/s", "spaCy, words/s", "Ratio")
+    table(f"{words:,} words of news, file to file", headings, map(row, inputs, inputs.values()))
+
+
+def transformer(bench: Bench) -> None:
+    """each --model that has a transformer, beside the same layers alone in PyTorch"""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    def torch_seconds(name: str, layers: int) -> float:
+        encoder = AutoModel.from_pretrained(name, num_hidden_layers=layers, add_pooling_layer=False)
+        split = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+        pieces = sorted(split(bench.sentences, is_split_into_words=True)["input_ids"], key=len)
+        batches = [
+            split.pad({"input_ids": pieces[start : start + 16]}, return_tensors="pt")
+            for start in range(0, len(pieces), 16)
+        ]
+        with torch.inference_mode():
+            return bench.best(lambda: [encoder(**batch) and None for batch in batches])
+
+    def rows() -> Iterator[Sequence[object]]:
+        for model in bench.options.model:
+            scorer = json.loads(bench.arcwise("info", model, "--json"))["scorer"]
+            if found := re.fullmatch(r"neural \((?!BiLSTM)(.+), (\d+) layers\)", scorer):
+                command = ("parse", bench.bare, "--model", model, "--threads", 1)
+                ours, peak = bench.footprint(*command, "-o", bench.output)
+                peer = torch_seconds(found[1], int(found[2]))
+                yield found[1], peak, bench.words / ours, bench.words / peer, ratio(peer, ours)
+
+    headings = ("Encoder", "Peak MB", "Words/s", "PyTorch, words/s", "Ratio")
+    table("Transformers on EWT test, one run", headings, rows())
+
+
 def python(bench: Bench) -> None:
     """the Python package, beside the command and spaCy"""
     import arcwise

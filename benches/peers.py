@@ -26,13 +26,13 @@ from harness import (
     timed,
 )
 from parser_training import training, udpipe_training
-from parsing import decoders, lengths, parse, python, scale, text, tools
+from parsing import decoders, lengths, news, parse, python, scale, text, tools, transformer
 from tagging import neural_taggers, taggers
 
-DEFAULT = (parse, text, python, tools, decoders, scale, lengths, taggers)
+DEFAULT = (parse, text, news, python, tools, decoders, scale, lengths, taggers)
 SECTIONS = {
     section.__name__.replace("_", "-"): section
-    for section in (*DEFAULT, neural_taggers, training, udpipe_training)
+    for section in (*DEFAULT, transformer, neural_taggers, training, udpipe_training)
 }
 
 
@@ -52,7 +52,7 @@ def arguments() -> argparse.Namespace:
     add(
         "--keep-udpipe", type=Path, metavar="FOLDER", help="where udpipe-training leaves its models"
     )
-    many("--model", type=Path, default=[], help="a further English parser for the parse section")
+    many("--model", type=Path, default=[], help="a further English parser to time")
     many("--treebank", help="a folder under --data to train on; default: UD_English-EWT")
     add("--cargo", action="store_true", help="also time the decoders in Rust, by cargo bench")
     add("--repeat", type=int, default=3, help="the runs that a time is the best of")

@@ -16,7 +16,10 @@ use crate::output::{self, Destination};
 use crate::progress::{self, RunOptions};
 use crate::{models, queue};
 
+/// Enough words to share among threads.
 const WINDOW_WORDS: usize = 30_000;
+/// One thread is quicker with a window that stays in its cache.
+const LONE_WINDOW_WORDS: usize = 4_000;
 pub const SPLIT_AS_ENGLISH: &str =
     "the text is split as English; --tokenizer names another parser to split it";
 
@@ -112,7 +115,8 @@ impl StreamOptions {
             ..self.input.read_options(job.otherwise)
         };
         let items = read(files, self.input.clone(), options, bar.clone());
-        let limit = (WINDOW_WORDS / job.copies.max(1)).max(1);
+        let window = if self.run.threads == 1 { LONE_WINDOW_WORDS } else { WINDOW_WORDS };
+        let limit = (window / job.copies.max(1)).max(1);
         let mut worker = Worker {
             options: self,
             job,

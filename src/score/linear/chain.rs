@@ -86,10 +86,10 @@ fn score_chain(
     let chain = Chain::new(features.ends.len(), weights.width());
     scores.clear();
     scores.resize(chain.count(), 0.0);
-    let rows = weights.fetch(&features.features);
+    weights.prefetch(&features.features);
     let (emissions, rest) = scores.split_at_mut(chain.start(0));
-    for (position, scores) in emissions.chunks_mut(chain.labels()).enumerate() {
-        weights.add_scores(&rows[features.range(position)], scores);
+    for (features, scores) in features.rows().zip(emissions.chunks_mut(chain.labels())) {
+        weights.add_scores(features, scores);
     }
     for (joint, scores) in joints(chain.labels()).zip(rest.chunks_mut(chain.labels())) {
         if let Some(row) = weights.row(joint) {

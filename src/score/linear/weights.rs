@@ -39,13 +39,6 @@ impl Feature for Row {
     }
 }
 
-impl Feature for Option<Row> {
-    #[inline(always)]
-    fn find(self, _: &Weights) -> Option<Row> {
-        self
-    }
-}
-
 impl Feature for u64 {
     #[inline(always)]
     fn key(self) -> Option<u64> {
@@ -182,19 +175,6 @@ impl Weights {
         if let Index::Exact(rows) = &self.index {
             rows.prefetch(features.iter().filter_map(|feature| feature.key()));
         }
-    }
-
-    /// The row of each feature, with its weights on their way into the cache.
-    pub fn fetch(&self, features: &[impl Feature]) -> Vec<Option<Row>> {
-        self.prefetch(features);
-        let rows: Vec<_> = features.iter().map(|feature| feature.find(self)).collect();
-        let weight = |place: usize| self.values.get(place).map_or(0, |weight| weight.to_bits());
-        let touch = |any, row: &Option<Row>| {
-            let start = row.unwrap_or_default().index as usize * self.stride;
-            any ^ weight(start) ^ weight(start + self.stride - 1)
-        };
-        std::hint::black_box(rows.iter().fold(0, touch));
-        rows
     }
 
     /// In a hashed table of width 1, the weights that follow the one that `key` hashes to. Features

@@ -16,4 +16,4 @@ train() {
 
 [ -e "$teacher" ] || train --encoder FacebookAI/roberta-base --epochs 4 -o "$teacher"
 train --teacher "$teacher" --unlabelled "$text"/*.txt "$text"/*.tokens \
-    --decoder mst,arc-standard,arc-eager,arc-hybrid -o parsers/english.arcwise
+    --epochs 14 --decoder mst,arc-standard,arc-eager,arc-hybrid -o parsers/english.arcwise

@@ -16,6 +16,11 @@ fn every_stored_model_loads_whole_and_predicts_as_it_did() {
         let [name, expected, arguments @ ..] = &run.split(' ').collect::<Vec<_>>()[..] else {
             panic!("{run}")
         };
+        if name.starts_with("transformer") && !cfg!(feature = "pretrained") {
+            let refusal = Model::load(folder.join("format-1").join(name)).err().unwrap();
+            assert!(refusal.to_string().contains("--features pretrained"));
+            continue;
+        }
         let [model, expected] = [name, expected].map(|name| folder.join("format-1").join(name));
         let bytes = std::fs::read(&model).unwrap();
         let saved = match Model::from_bytes(&bytes).unwrap() {

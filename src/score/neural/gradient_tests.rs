@@ -138,9 +138,9 @@ fn relation_head_matches_finite_differences() {
 #[test]
 fn action_head_matches_finite_differences() {
     let steps = [
-        [None, Some(0), Some(1), Some(2)],
-        [Some(3), Some(4), None, None],
-        [Some(8), None, Some(9), Some(4)],
+        [None, None, Some(0), Some(1), Some(2)],
+        [Some(3), Some(4), Some(7), None, None],
+        [None, Some(8), None, Some(9), Some(4)],
     ];
     check(
         |builder| ActionHead::new(builder, "actions", WIDTH, 5).unwrap(),

@@ -4,14 +4,14 @@
 //! What each word would add to the hidden layer from each slot is computed for the whole batch in
 //! one product, so a step costs only a few vector sums.
 
+use crate::infer::transition::ACTIONS;
 use crate::score::neural::layers::LEAK;
 use crate::score::neural::weights::{Id, Role};
 use crate::score::neural::{Builder, Encoded, Linear, Matrix, Pass, Value};
 use crate::{Result, simd};
 
 /// How many words a step sees.
-pub const SLOTS: usize = 4;
-const ACTIONS: usize = 4;
+pub const SLOTS: usize = 5;
 
 /// The row of the word in each slot, if there is one.
 type Slots = [Option<usize>; SLOTS];

@@ -105,12 +105,8 @@ impl Network {
 
 /// The rows of the words that a step sees, in a sentence whose root is in row `root`.
 fn slots(state: &State, root: usize) -> [Option<usize>; SLOTS] {
-    // After a swap the same stack can meet the same word again, and only the word behind it tells
-    // the two states apart.
-    let successor = state.buffer(0).map(|first| first + 1).filter(|&next| next <= state.words());
-    let ahead = state.system() == System::ArcEager || state.buffer(1) != successor;
-    let fourth = if ahead { state.buffer(1) } else { state.stack(2) };
-    [state.stack(1), state.stack(0), state.buffer(0), fourth].map(|node| Some(root + node?))
+    let nodes = [state.stack(2), state.stack(1), state.stack(0), state.buffer(0), state.buffer(1)];
+    nodes.map(|node| Some(root + node?))
 }
 
 /// A network with int8 weights.

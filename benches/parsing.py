@@ -183,22 +183,20 @@ def scale(bench: Bench) -> None:
     lines = "".join(" ".join(sentence) + "\n" for sentence in bench.news)
     raw = bench.write("large.txt", lines * copies)
 
-    def rows() -> Iterator[Sequence[object]]:
-        alone = {}
-        for name, source, threads in (
-            ("CoNLL-U", conllu, 1),
-            ("CoNLL-U", conllu, 2),
-            ("Text", raw, 2),
-        ):
-            seconds, peak = bench.footprint(
-                "parse", source, "--threads", threads, "-o", bench.output
-            )
-            if threads == 1:
-                alone[name] = seconds
-            yield name, threads, words * copies / seconds, ratio(alone.get(name), seconds), peak
+    def measure(source: Path, threads: int) -> tuple[float, float]:
+        return bench.footprint("parse", source, "--threads", threads, "-o", bench.output)
 
+    # The runs alternate, so that a slow spell of the machine does not fall on one of them alone.
+    cases = (("CoNLL-U", conllu, 1), ("CoNLL-U", conllu, 2), ("Text", raw, 2))
+    rounds = [[measure(source, threads) for _, source, threads in cases] for _ in range(2)]
+    best = [min(runs) for runs in zip(*rounds, strict=True)]
+    gains = (None, ratio(best[0][0], best[1][0]), None)
+    rows = (
+        (name, threads, words * copies / seconds, gain, peak)
+        for (name, _, threads), (seconds, peak), gain in zip(cases, best, gains, strict=True)
+    )
     headings = ("Input", "Threads", "Words/s", "To one thread", "Peak MB")
-    table(f"{words * copies:,} words of news, file to file, one run", headings, rows())
+    table(f"{words * copies:,} words of news, file to file, the better of two runs", headings, rows)
 
 
 def lengths(bench: Bench) -> None:

@@ -3,7 +3,7 @@
 use super::scorer::WordId;
 use super::{Annotator, Decoder, Temperatures};
 use crate::corpus::Sentence;
-use crate::infer::{Decode, Local, Marginalize};
+use crate::infer::{Decode, Local, Marginalize, marginals};
 use crate::parts::{Arcs, Choice, Parts};
 use crate::{Result, parallel};
 
@@ -15,8 +15,8 @@ struct Trial<P> {
 }
 
 impl Annotator<'_> {
-    /// The temperatures at which the mean confidence in heads, and in relations given the right
-    /// head, equals the accuracy on `gold`.
+    /// The temperatures at which the confidences in heads, and in relations given the right head,
+    /// best match their accuracy on `gold`.
     pub fn calibrate(
         &self,
         gold: &[Sentence],
@@ -73,7 +73,8 @@ impl Annotator<'_> {
     }
 }
 
-/// Bisects for the temperature, as confidence falls when it rises.
+/// The temperature with the least calibration error. It lies near the one at which the mean
+/// confidence equals the accuracy, and that is found by bisection, as confidence falls with heat.
 fn temperature<P: Parts + Sync>(
     trials: &[Trial<P>],
     inference: &(impl Marginalize<P> + Sync),
@@ -82,23 +83,40 @@ fn temperature<P: Parts + Sync>(
     if trials.iter().flat_map(|trial| &trial.judged).all(|&(_, right)| right) {
         return Ok(1.0);
     }
+    let excess = |temperature| overconfidence(trials, inference, temperature, threads);
     let (mut low, mut high) = (0.01_f32, 10_000.0_f32);
     for _ in 0..12 {
         let middle = (low * high).sqrt();
-        let overconfidence = |trial: &Trial<P>| {
-            let scores: Vec<f32> = trial.scores.iter().map(|score| score / middle).collect();
-            let mut marginals = vec![0.0; scores.len()];
-            inference.marginals(&trial.parts, &scores, &mut marginals)?;
-            Ok(trial
-                .judged
-                .iter()
-                .map(|&(part, right)| f64::from(marginals[part]) - f64::from(right))
-                .sum::<f64>())
-        };
-        let sums = parallel::map(threads, trials.chunks(256), |trials| {
-            trials.iter().map(overconfidence).sum::<Result<f64>>()
-        });
-        *if sums.into_iter().sum::<Result<f64>>()? > 0.0 { &mut low } else { &mut high } = middle;
+        *if excess(middle)?.iter().sum::<f64>() > 0.0 { &mut low } else { &mut high } = middle;
     }
-    Ok((low * high).sqrt())
+    let mut best = (f64::INFINITY, 1.0);
+    for step in -5..=3 {
+        let temperature = (low * high).sqrt() * (1.0 + 0.02 * step as f32);
+        let error = excess(temperature)?.iter().map(|excess| excess.abs()).sum();
+        best = if error < best.0 { (error, temperature) } else { best };
+    }
+    Ok(best.1)
+}
+
+/// For each tenth of the range of confidences, their sum less the number that are right.
+fn overconfidence<P: Parts + Sync>(
+    trials: &[Trial<P>],
+    inference: &(impl Marginalize<P> + Sync),
+    temperature: f32,
+    threads: usize,
+) -> Result<[f64; 10]> {
+    let judge = |trial: &Trial<P>| {
+        let scores: Vec<f32> = trial.scores.iter().map(|score| score / temperature).collect();
+        let (marginals, _) = marginals(inference, &trial.parts, &scores)?;
+        Ok(trial.judged.iter().map(|&(part, right)| (marginals[part], right)).collect())
+    };
+    let judge_all = |trials: &[Trial<P>]| trials.iter().map(judge).collect::<Result<Vec<Vec<_>>>>();
+    let mut excess = [0.0; 10];
+    for judged in parallel::map(threads, trials.chunks(256), judge_all) {
+        for (confidence, right) in judged?.into_iter().flatten() {
+            excess[((confidence * 10.0) as usize).min(9)] +=
+                f64::from(confidence) - f64::from(right);
+        }
+    }
+    Ok(excess)
 }

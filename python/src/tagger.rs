@@ -143,11 +143,10 @@ fn trained(
     let options = Keywords::read(options, |given| {
         let lexicons: std::collections::BTreeMap<String, Vec<String>> = given.get("lexicons")?;
         let Unlabelled(mut unlabelled) = given.get("unlabelled")?;
-        if !unlabelled.texts.is_empty() {
-            let english = arcwise::Parser::english()?;
-            for text in &unlabelled.texts {
-                unlabelled.sentences.extend(english.tokenize(text)?);
-            }
+        for text in unlabelled.texts {
+            let mut reading = Reading::default();
+            reading.options.tokenizer = ENGLISH_TOKENIZER.clone();
+            unlabelled.sentences.extend(reading.read(py, Source::Text(text))?);
         }
         Ok(TaggerTraining {
             segmenter,

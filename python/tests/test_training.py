@@ -79,6 +79,11 @@ def test_unlabelled_files_are_read_as_by_the_command(
     (tokens := tmp_path / "more.tokens").write_text("Birds sing .\n")
     student = arcwise.train_parser(SAMPLE, teacher=parser, unlabelled=[text, tokens], epochs=1)
     assert student.info["teacher_labelled_words"] == 9
+    plain, extended = (
+        arcwise.train_tagger(SAMPLE, kind="hmm", unlabelled=files, epochs=1).info["training_words"]
+        for files in ([], [text, tokens])
+    )
+    assert extended - plain == 9
 
 
 def test_a_comparison_is_the_commands(parser: arcwise.Parser) -> None:

@@ -57,7 +57,11 @@ pub fn io_error(path: &Path, cause: std::io::Error) -> Error {
 
 /// The sentences of a reader. Its notices are shown unless `quiet`.
 pub fn sentences(mut reader: Reader<'_>, quiet: bool) -> impl Iterator<Item = Result<Sentence>> {
-    let notify = move |notice| _ = (!quiet).then(|| progress::note(notice));
+    let notify = move |notice| {
+        if !quiet {
+            progress::note(notice);
+        }
+    };
     std::iter::from_fn(move || reader.sentence(notify))
 }
 

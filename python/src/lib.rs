@@ -29,8 +29,8 @@ use crate::errors::Result;
 #[pyfunction]
 #[pyo3(signature = (path=None))]
 fn load(py: Python<'_>, path: Option<PathBuf>) -> Result<Py<PyAny>> {
-    let is_file = |path: &PathBuf| Catalog::default().built_in(path).is_none();
-    let Some(path) = path.clone().filter(is_file) else {
+    let is_stored = |path: &PathBuf| Catalog::default().built_in(path).is_none();
+    let Some(path) = path.clone().filter(is_stored) else {
         return Ok(parser::Parser::new(py, path)?.into_py_any(py)?);
     };
     Ok(match py.detach(|| Catalog::default().load(path))? {

@@ -9,6 +9,7 @@ use built_in::{BUILT_IN, BuiltIn, LICENCE};
 pub use language::Language;
 use serde::{Deserialize, Serialize};
 
+use crate::parser::ParserMetadata;
 use crate::store::{self, Archive, Credits, Output};
 use crate::{Error, Model, Parser, Result};
 
@@ -104,14 +105,14 @@ impl Catalog {
 
     /// Every model, the built-in ones first.
     pub fn cards(&self) -> Result<Vec<Card>> {
-        let in_use =
-            BUILT_IN.iter().filter_map(|built_in| self.in_use(built_in.code.parse().ok()?));
-        let built_in = in_use.map(|built_in| {
+        let languages = BUILT_IN.iter().filter_map(|built_in| built_in.code.parse().ok());
+        let in_use = languages.filter_map(|language| Some((language, self.in_use(language)?)));
+        let built_in = in_use.map(|(language, built_in)| {
             Ok(Card {
                 name: built_in.code.into(),
-                language: built_in.code.parse::<Language>()?.to_string(),
+                language: language.to_string(),
                 treebank: built_in.treebank.into(),
-                las: las(&built_in.load()?),
+                las: las(&Archive::from_bytes(built_in.model)?),
                 bytes: built_in.model.len() as u64,
                 licence: LICENCE.into(),
                 built_in: true,
@@ -138,7 +139,7 @@ impl Catalog {
             "credits",
             &Credits::new(&card.licence, &format!("Trained on {}.", card.treebank)),
         )?;
-        archive.put_json("card", &Card { las: las(parser), ..card.clone() })?;
+        archive.put_json("card", &Card { las: las(&archive), ..card.clone() })?;
         std::fs::create_dir_all(&self.folder)
             .map_err(|cause| Error::io(self.folder.display(), cause))?;
         Output::write_model(self.path(&card.name), &archive.to_bytes()?)
@@ -185,6 +186,7 @@ fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 
-fn las(parser: &Parser) -> Option<f64> {
-    serde_json::to_value(parser.info()).ok()?["dev_scores"]["LAS"].as_f64()
+fn las(parser: &Archive<'_>) -> Option<f64> {
+    let scores = parser.json::<ParserMetadata>("parser").ok()?.held_out_scores;
+    scores.into_iter().find_map(|(name, score)| (name == "LAS").then_some(score))
 }

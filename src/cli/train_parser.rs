@@ -70,7 +70,7 @@ pub struct Args {
     /// The most words of it that the teacher labels, in equal shares of its files [default: all]
     #[arg(long, value_name = "N", requires = "teacher", value_parser = from_one_to(1_000_000_000))]
     most_labelled: Option<usize>,
-    /// The pieces that a neural batch is cut into, and so the most threads it can use [default: 2]
+    /// The pieces that a neural batch is cut into; more are faster on many cores [default: 2]
     #[arg(long, value_name = "N", value_parser = from_one_to(64))]
     shards: Option<usize>,
 }

@@ -68,7 +68,7 @@ pub struct Schedule {
     pub epochs: usize,
     /// Words between two updates.
     pub batch_words: usize,
-    /// Pieces that a batch is cut into, which is the most threads that it can use.
+    /// Pieces that a batch is cut into. Any further threads share their matrix products.
     pub shards: usize,
     /// The seed of all randomness.
     pub seed: u64,
@@ -194,14 +194,15 @@ pub fn train<L: Learner>(
                 .zip(&mut gradients)
                 .zip(0..)
                 .filter(|((shard, _), _)| !shard.is_empty());
-            let losses = parallel::map(schedule.threads, work, |((shard, gradient), number)| {
-                let shard: Vec<_> = shard.iter().map(|&example| &examples[example]).collect();
-                learner.add_gradient(
-                    &shard,
-                    Step { seed: step.seed.wrapping_add(number), ..step },
-                    gradient,
-                )
-            });
+            let losses =
+                parallel::map_in_teams(schedule.threads, work, |((shard, gradient), number)| {
+                    let shard: Vec<_> = shard.iter().map(|&example| &examples[example]).collect();
+                    learner.add_gradient(
+                        &shard,
+                        Step { seed: step.seed.wrapping_add(number), ..step },
+                        gradient,
+                    )
+                });
             loss += losses.into_iter().sum::<Result<f64>>()?;
             learner.update(&mut gradients, step);
             Event::Progress { done: step.index + 1, total }.send(observer)?;

@@ -202,12 +202,18 @@ impl SparseWeights {
         // All rows are found before any is read, so that their cache misses overlap.
         let mut rows = [Row::default(); 64];
         for features in features.chunks(rows.len()) {
-            let mut count = 0;
-            for feature in features {
-                let row = feature.find(self);
-                rows[count] = row.unwrap_or_default();
-                count += usize::from(row.is_some());
-            }
+            let count = crate::simd::vectorized(
+                #[inline(always)]
+                || {
+                    let mut count = 0;
+                    for feature in features {
+                        let row = feature.find(self);
+                        rows[count] = row.unwrap_or_default();
+                        count += usize::from(row.is_some());
+                    }
+                    count
+                },
+            );
             in_blocks!(self.stride, self.add_rows(&rows[..count], scores));
         }
     }

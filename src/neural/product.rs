@@ -6,7 +6,7 @@ use rten_gemm::{
     GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmUninitOptions, PackedAMatrix,
     PackedBMatrix, QuantParams,
 };
-use rten_tensor::MatrixLayout;
+use rten_tensor::{Layout, MatrixLayout};
 
 use super::Matrix;
 use crate::simd;
@@ -36,7 +36,11 @@ fn accumulate(output: &mut [f32], left: View, right: GemmInputB<f32>) {
 
 /// `output += left × right`.
 pub fn add_product(output: &mut [f32], left: View, right: View) {
-    accumulate(output, left, GemmInputB::Unpacked(right));
+    if left.rows() > 1 || right.is_empty() {
+        return accumulate(output, left, GemmInputB::Unpacked(right));
+    }
+    // The library's own way with a single row rounds differently for each number of threads.
+    accumulate(output, left, GemmInputB::Packed(&FLOAT.with(|gemm| gemm.prepack_b(right))));
 }
 
 /// Parameters in training, with a row for each output.

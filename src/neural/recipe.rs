@@ -52,7 +52,9 @@ impl Recipe {
                 (epochs(16.0, 0.4, 100.0), batch(1.0, 1000.0), 3e-3, dropout(0.1, 0.15, 0.1))
             }
             Regime::Refinement => {
-                (epochs(4.0, 0.4, 30.0), batch(2.0, 1000.0), 7e-4, dropout(0.1, 0.15, 0.1))
+                // Much new text is worth moving further from the old model.
+                let rate = (7e-7 * words.sqrt()).clamp(7e-4, 2e-3) as f32;
+                (epochs(4.0, 0.4, 30.0), batch(2.0, 1000.0), rate, dropout(0.1, 0.15, 0.1))
             }
             Regime::FineTuning => {
                 (epochs(5.0, 0.5, 40.0), batch(1.5, 480.0), 1.5e-3, dropout(0.1, 0.0, 0.0))

@@ -1,6 +1,7 @@
 //! Parsing: batches sentences, and writes tags, lemmas, heads and relations into them.
 
 use super::given_tags::given_tags;
+use super::rivals::Rival;
 use super::scorer::{Scorer, WordId};
 use super::search::Analysis;
 use super::{Inventory, Request, Temperatures, check_length};
@@ -8,11 +9,19 @@ use crate::corpus::{Layer, Sentence};
 use crate::parallel::batches;
 use crate::{Result, parallel};
 
-/// A sentence with its index, and the place for its copies with the next best parses.
+/// What a parse finds beside a sentence's best annotation, as far as it is asked to.
+#[derive(Clone, Default)]
+pub struct Alternatives {
+    /// Copies of the sentence with the next best parses.
+    pub next_best: Vec<Sentence>,
+    pub rivals: Vec<Rival>,
+}
+
+/// A sentence with its index, and the place for its alternatives.
 struct Work<'a> {
     index: usize,
     sentence: &'a mut Sentence,
-    others: &'a mut Vec<Sentence>,
+    others: &'a mut Alternatives,
 }
 
 /// A scorer with all that is needed to turn its scores into annotation.
@@ -23,16 +32,12 @@ pub struct Annotator<'a> {
 }
 
 impl Annotator<'_> {
-    /// Gives each sentence its best parse, and returns for each the copies with its next best.
-    pub fn parse(
-        &self,
-        sentences: &mut [Sentence],
-        request: Request,
-    ) -> Result<Vec<Vec<Sentence>>> {
+    /// Gives each sentence its best parse.
+    pub fn parse(&self, sentences: &mut [Sentence], request: Request) -> Result<Vec<Alternatives>> {
         for (index, sentence) in sentences.iter().enumerate() {
             check_length(sentence).map_err(|error| error.in_sentence(index))?;
         }
-        let mut others = vec![Vec::new(); sentences.len()];
+        let mut others = vec![Alternatives::default(); sentences.len()];
         let mut work: Vec<Work> = sentences
             .iter_mut()
             .zip(&mut others)
@@ -100,13 +105,19 @@ impl Annotator<'_> {
             } else {
                 Layer::Tree
             });
+            let others = &mut others.next_best;
             others.resize_with(parses.len().saturating_sub(1), || sentence.clone());
             for (rank, (copy, parse)) in
-                (1..).zip([&mut **sentence].into_iter().chain(&mut **others).zip(parses))
+                (1..).zip([&mut **sentence].into_iter().chain(others).zip(parses))
             {
                 self.attach(copy, parse, scores_of, &upos[index], request, has_misc)?;
                 comment(copy, parse, rank);
             }
+        }
+        if request.rivals {
+            let parsed: Vec<&Sentence> = work.iter().map(|work| &*work.sentence).collect();
+            let rivals = self.rivals(&mut *batch, &parsed, request.decoder)?;
+            work.iter_mut().zip(rivals).for_each(|(work, rivals)| work.others.rivals = rivals);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::rivals::{Question, Rival};
 use super::script::Script;
 use super::{Decoder, Inventory, check_length, constraints};
 use crate::corpus::{Sentence, require_text};
@@ -31,6 +32,8 @@ pub struct Annotation {
     pub heads: KnownHeads,
     /// The heads with crossing arcs lifted, if any cross and a projective decoder is trained.
     lifted: Option<KnownHeads>,
+    /// The other answers that a teacher weighed.
+    pub rivals: Vec<Rival>,
 }
 
 impl Annotation {
@@ -58,6 +61,10 @@ impl Annotation {
         }
         let mask = Mask::from_heads(self.heads_for(projective));
         loss.gradient(&arcs, &decoder, scores, Gold::Allowed(&mask), gradient)
+    }
+
+    pub fn rivals(&self, question: Question) -> impl Iterator<Item = &Rival> {
+        self.rivals.iter().filter(move |rival| rival.question == question)
     }
 
     pub fn lifted_arcs(&self) -> usize {
@@ -108,7 +115,7 @@ pub fn annotations(
         let heads: KnownHeads = sentence.words.iter().map(|word| word.head).collect();
         let lifted =
             if lift { Some(lifted(&heads)?).filter(|lifted| *lifted != heads) } else { None };
-        Ok(Annotation { words: words.collect(), heads, lifted })
+        Ok(Annotation { words: words.collect(), heads, lifted, rivals: Vec::new() })
     };
     parallel::map(threads, sentences, annotate).into_iter().collect()
 }

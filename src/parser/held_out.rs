@@ -19,7 +19,10 @@ impl Annotator<'_> {
         }
         let mut parsed = gold.to_vec();
         let options = ParseOptions { retag: true, threads, ..ParseOptions::default() };
-        self.parse(&mut parsed, Request { decoder, beam, k_best: None, options: &options })?;
+        self.parse(
+            &mut parsed,
+            Request { decoder, beam, k_best: None, rivals: false, options: &options },
+        )?;
         let scores = ParseScores::of(gold, &parsed, Default::default())?;
         let accuracy = |metric: Metric, known: fn(&&Word) -> bool| {
             let known = gold.iter().flat_map(|sentence| &sentence.words).filter(known).count();

@@ -67,7 +67,9 @@ impl Annotator<'_> {
                     fill(&mut word.lemma, &"_".into(), retag)
                 }
                 Some(lemma) => fill(&mut word.lemma, &lemma, retag),
-                None if lemmatizer.classes().is_empty() => {}
+                None if lemmatizer.classes().is_empty() => {
+                    fill(&mut word.lemma, &"_".into(), retag)
+                }
                 None => unseen.push(((sentence, id), tags)),
             }
         }

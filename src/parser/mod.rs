@@ -20,6 +20,7 @@ mod linear;
 mod neural;
 mod options;
 mod respelling;
+mod rivals;
 mod scorer;
 mod script;
 mod search;
@@ -37,7 +38,7 @@ mod validity;
 use std::fmt;
 use std::sync::Arc;
 
-use annotate::Annotator;
+use annotate::{Alternatives, Annotator};
 pub use assess::WordProbabilities;
 pub(crate) use assess::bare;
 pub(crate) use constraints::known_heads;
@@ -172,17 +173,17 @@ impl Parser {
         let beam = options.beam.unwrap_or(
             self.metadata.beam.max(k_best.filter(|&k| k > 1).map_or(1, |k| k.saturating_mul(4))),
         );
-        let request = Request { decoder, beam, k_best, options };
+        let request = Request { decoder, beam, k_best, rivals: false, options };
         request.check().map(|()| request)
     }
 
-    /// Gives each sentence its best parse, and returns for each the copies with its next best.
+    /// Gives each sentence its best parse.
     fn analyse(
         &self,
         sentences: &mut [Sentence],
         options: &ParseOptions,
         k_best: Option<usize>,
-    ) -> Result<Vec<Vec<Sentence>>> {
+    ) -> Result<Vec<Alternatives>> {
         self.annotator().parse(sentences, self.request(options, k_best)?)
     }
 
@@ -258,9 +259,11 @@ impl Parser {
         options: &ParseOptions,
     ) -> Result<Vec<Vec<Sentence>>> {
         let mut best = sentences.to_vec();
-        let mut lists = self.analyse(&mut best, options, Some(k))?;
-        lists.iter_mut().zip(best).for_each(|(list, best)| list.insert(0, best));
-        Ok(lists)
+        let found = self.analyse(&mut best, options, Some(k))?;
+        let list = |(best, found): (_, Alternatives)| {
+            std::iter::once(best).chain(found.next_best).collect()
+        };
+        Ok(best.into_iter().zip(found).map(list).collect())
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Request<'a> {
     pub beam: usize,
     /// How many trees to rank for each sentence, if any.
     pub k_best: Option<usize>,
+    /// Whether to list the rivals of each answer, for a student.
+    pub rivals: bool,
     pub options: &'a ParseOptions,
 }
 

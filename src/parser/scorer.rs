@@ -39,6 +39,11 @@ pub trait Batch {
         Ok(None)
     }
 
+    /// For each given word in turn, a score for each UPOS; none if tags are not chosen one by one.
+    fn upos_scores(&mut self, _words: &[WordId]) -> Vec<f32> {
+        Vec::new()
+    }
+
     /// For each given word in turn, a score for each of the lemmatizer's classes.
     fn script_scores(&mut self, words: &[WordId]) -> Vec<f32>;
 

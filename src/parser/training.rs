@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::distill::Silver;
 use super::inventory::WordSources;
 use super::training_set::TrainingSet;
 use super::{
@@ -10,7 +11,7 @@ use super::{
 };
 use crate::Needs::{With, Without};
 use crate::OptionName::{KeepScorer, MostLabelled, Teacher, Unlabelled};
-use crate::corpus::{Sentence, Tokenize, Word, from_text};
+use crate::corpus::{Sentence, Tokenize, Word};
 use crate::learn::{Event, Observer, ScorerKind};
 use crate::tokenizer::{Tokenizer, TokenizerData, WordCounts};
 use crate::{Error, Result};
@@ -49,14 +50,13 @@ pub struct ParserData<'a> {
 }
 
 /// Checked sentences to train on.
-struct Corpus {
+struct Corpus<'a> {
     pub train: Vec<Sentence>,
     pub dev: Vec<Sentence>,
-    /// Sentences that a teacher labelled.
-    pub silver: Vec<Sentence>,
+    pub silver: Option<Silver<'a>>,
 }
 
-impl Corpus {
+impl Corpus<'_> {
     pub fn new(train: &[Sentence], dev: &[Sentence], join_roots: bool) -> Result<Self> {
         let (train, dev) = (gold::checked(train, join_roots)?, gold::checked(dev, join_roots)?);
         let Some(first) = train.first() else {
@@ -69,7 +69,7 @@ impl Corpus {
                 "train a parser on annotated trees",
             ));
         }
-        Ok(Self { train, dev, silver: Vec::new() })
+        Ok(Self { train, dev, silver: None })
     }
 }
 
@@ -106,13 +106,14 @@ impl Parser {
         if let Some(teacher) = data.teacher {
             let own = tokenizer.clone().map(|own| own as Arc<dyn Tokenize>);
             let splitter = own.or_else(|| teacher.tokenizer());
-            let mut texts = vec![data.unlabelled.to_vec()];
-            for text in data.unlabelled_text {
-                texts.push(from_text(text, splitter.clone())?);
-            }
-            let unlabelled = distill::sample(texts, options.most_labelled);
+            let unlabelled = distill::sample(
+                data.unlabelled,
+                data.unlabelled_text,
+                splitter,
+                options.most_labelled,
+            )?;
             Teacher.refuse_if(unlabelled.is_empty(), With(Unlabelled.into()))?;
-            corpus.silver = distill::label(teacher, &unlabelled, options, observer)?;
+            corpus.silver = Some(distill::label(teacher, unlabelled, options, observer)?);
         }
         let mut earlier = [data.init, data.teacher, data.layers_from].into_iter().flatten();
         let credits = earlier.find_map(|model| model.credits.clone());
@@ -123,7 +124,7 @@ impl Parser {
     /// One with the same scorer, and all else but the tokenizer learned anew.
     fn relearned(
         &self,
-        corpus: &Corpus,
+        corpus: &Corpus<'_>,
         sources: WordSources<'_>,
         options: &ParserTraining,
         observer: Observer<'_>,
@@ -174,7 +175,7 @@ impl Parser {
 
     /// Trains all but the tokenizer, from nothing or from `init`.
     fn train_on_words(
-        corpus: Corpus,
+        corpus: Corpus<'_>,
         ParserData { init, layers_from, .. }: ParserData<'_>,
         sources: WordSources<'_>,
         options: &ParserTraining,
@@ -208,15 +209,16 @@ impl Parser {
         }
 
         let lift = decoders.iter().any(|decoder| decoder.is_projective());
-        let annotations =
-            |sentences| gold::annotations(sentences, &inventory, lift, options.threads);
+        let annotations = gold::annotations(&train, &inventory, lift, options.threads)?;
+        let labelled =
+            silver.as_ref().map(|silver| silver.annotated(&inventory, lift, options.threads));
         let set = TrainingSet {
             options,
             decoders: &decoders,
             beam,
             inventory: &inventory,
-            gold: train.iter().zip(annotations(&train)?).collect(),
-            silver: silver.iter().zip(annotations(&silver)?).collect(),
+            gold: train.iter().zip(annotations).collect(),
+            silver: labelled.transpose()?.unwrap_or_default(),
             dev: &dev,
         };
         set.report(scorer, observer)?;
@@ -231,7 +233,7 @@ impl Parser {
             loss: options.loss,
             sentences: train.len(),
             words: count_words(&train),
-            teacher_labelled_words: count_words(&silver),
+            teacher_labelled_words: silver.map_or(0, |silver| count_words(&silver.sentences)),
             seed: options.seed,
             epoch: trained.epoch,
             held_out_scores: trained.scores,

@@ -33,7 +33,8 @@ pub struct ParserTraining {
     pub seed: u64,
     /// Threads to use; 0 for all cores. They do not change the result.
     pub threads: usize,
-    /// The pieces that a neural batch is cut into, if not 2: the most threads that it can use.
+    /// The pieces that a neural batch is cut into, if not 2. More are faster on many cores, but
+    /// give another model.
     pub shards: Option<usize>,
     /// Hangs a sentence's later roots on its first, instead of refusing it.
     pub join_roots: bool,

@@ -24,17 +24,16 @@ impl TrainingSet<'_> {
         layers_from: Option<&Parser>,
         observer: Observer<'_>,
     ) -> Result<Trained<AnyScorer>> {
-        let (neural, linear) = match init.map(|init| (&init.scorer, init.metadata.loss)) {
-            Some((AnyScorer::Neural(init), _)) => (Some(init), None),
-            Some((AnyScorer::Linear(init), loss)) => (None, Some((init, loss))),
-            None => (None, None),
-        };
         if self.options.scorer_for(init) == ScorerKind::Linear {
-            return Ok(linear::train(self, linear, observer)?.map(AnyScorer::Linear));
+            let init = init.and_then(|init| match &init.scorer {
+                AnyScorer::Linear(scorer) => Some((scorer, init.metadata.loss)),
+                AnyScorer::Neural(_) => None,
+            });
+            return Ok(linear::train(self, init, observer)?.map(AnyScorer::Linear));
         }
         Event::Stage("parser").send(observer)?;
-        let lender = layers_from.and_then(Parser::neural_scorer);
-        Ok(neural::train(self, neural, lender, observer)?.map(AnyScorer::Neural))
+        let [init, lender] = [init, layers_from].map(|parser| parser?.neural_scorer());
+        Ok(neural::train(self, init, lender, observer)?.map(AnyScorer::Neural))
     }
 
     /// The graph-based decoder that arc scores are trained through, if there is one.

@@ -31,8 +31,8 @@ use crate::{Error, Result};
 
 /// Enough words to share among threads.
 const WINDOW_WORDS: usize = 30_000;
-/// One thread is quicker with a window that stays in its cache.
-const LONE_WINDOW_WORDS: usize = 4_000;
+/// One thread is quicker with a window that stays in its cache, and still has batches of like lengths.
+const LONE_WINDOW_WORDS: usize = 10_000;
 
 /// An entry, or the error that ends the stream, with the caller's context for it, such as an id.
 pub type Item<Context> = (Context, Result<Entry>);

@@ -29,7 +29,9 @@ const COLUMN_AND_WORDS: &str = "word[0] #[0], #[-1] word[0], word[0] #[1], word[
     #[0] word[1]";
 
 /// The largest offset.
-const REACH: usize = 2;
+pub const REACH: usize = 2;
+/// The words that the features of one word look at.
+pub const WINDOW: usize = 2 * REACH + 1;
 
 /// One thing about a word.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,8 +77,18 @@ impl View {
 struct Template {
     name: String,
     seed: u64,
-    /// Where each of its views stands in a window: the views of `2 × REACH + 1` words in a row.
+    /// Where each of its views stands in a window: the views of [`WINDOW`] words in a row.
     places: Vec<usize>,
+    /// The word of the window that it looks at, if there is only one.
+    slot: Option<usize>,
+}
+
+impl Template {
+    /// Its feature in a window whose first `skipped` places are left out of `views`.
+    #[inline]
+    fn feature(&self, views: &[u64], skipped: usize) -> u64 {
+        self.places.iter().fold(self.seed, |sum, &place| mix(sum, views[place - skipped]))
+    }
 }
 
 /// How a model turns a sequence into features.
@@ -85,6 +97,11 @@ pub struct Features {
     views: Vec<View>,
     templates: Vec<Template>,
     gazetteer: Gazetteer,
+}
+
+/// The position of each word, with [`REACH`] places for the edge at either end.
+pub fn places(sequence: &Sequence<'_>) -> impl Iterator<Item = Option<usize>> + use<> {
+    [None; REACH].into_iter().chain((0..sequence.words.len()).map(Some)).chain([None; REACH])
 }
 
 /// The matches at a word and at its two neighbours.
@@ -121,7 +138,9 @@ impl Features {
         }
         let templates = parsed.into_iter().map(|(name, slots)| {
             let places = slots.iter().map(|(word, view)| word * views.len() + view).collect();
-            Template { name: name.into(), seed: hash(name), places }
+            let first = slots.first().map_or(REACH, |&(word, _)| word);
+            let slot = slots.iter().all(|&(word, _)| word == first).then_some(first);
+            Template { name: name.into(), seed: hash(name), places, slot }
         });
         Ok(Self { templates: templates.collect(), views, gazetteer: Gazetteer::default() })
     }
@@ -142,21 +161,25 @@ impl Features {
         self.views.iter().map(column).max().unwrap_or(0)
     }
 
-    /// The hash of each view of each word, with [`REACH`] words of zeros at either end.
-    fn table(&self, sequence: &Sequence<'_>) -> Vec<u64> {
-        let margin = REACH * self.views.len();
-        let mut table = Vec::with_capacity(sequence.words.len() * self.views.len() + 2 * margin);
-        table.resize(margin, 0);
-        for (position, word) in sequence.words.iter().enumerate() {
-            let form = normalize(word);
-            let lower = lowercase(&form);
-            table.extend(self.views.iter().map(|&view| {
-                let text = view.text(&form, &lower, |column| sequence.columns[column][position]);
-                if view == View::Shape { shape(text) } else { hash(text) }
-            }));
-        }
-        table.resize(table.len() + margin, 0);
-        table
+    /// How many views a word has.
+    pub fn views(&self) -> usize {
+        self.views.len()
+    }
+
+    /// Appends the hash of each view of the word at `position`, or zeros for the edge.
+    pub fn push_views(
+        &self,
+        sequence: &Sequence<'_>,
+        position: Option<usize>,
+        table: &mut Vec<u64>,
+    ) {
+        let Some(position) = position else { return table.resize(table.len() + self.views(), 0) };
+        let form = normalize(sequence.words[position]);
+        let lower = lowercase(&form);
+        table.extend(self.views.iter().map(|&view| {
+            let text = view.text(&form, &lower, |column| sequence.columns[column][position]);
+            if view == View::Shape { shape(text) } else { hash(text) }
+        }));
     }
 
     /// Overwrites `rows` with the features of each word, and those that `more` adds to its row.
@@ -164,15 +187,40 @@ impl Features {
         &self,
         sequence: &Sequence<'_>,
         rows: &mut FeatureRows,
+        more: impl FnMut(usize, &mut FeatureRows),
+    ) {
+        let mut table = Vec::with_capacity((sequence.words.len() + 2 * REACH) * self.views());
+        for position in places(sequence) {
+            self.push_views(sequence, position, &mut table);
+        }
+        self.fill(sequence, &table, &Vec::from_iter(&self.templates), rows, more);
+    }
+
+    /// The features that look only at the word in this `slot` of a window, given its views.
+    pub fn of_one_word(&self, slot: usize, views: &[u64]) -> impl Iterator<Item = u64> {
+        let templates = self.templates.iter().filter(move |template| template.slot == Some(slot));
+        templates.map(move |template| template.feature(views, slot * self.views()))
+    }
+
+    /// Overwrites `rows` with all other features, given the views of the sequence's [`places`].
+    pub fn extract_joint(&self, sequence: &Sequence<'_>, table: &[u64], rows: &mut FeatureRows) {
+        let templates = self.templates.iter().filter(|template| template.slot.is_none());
+        self.fill(sequence, table, &Vec::from_iter(templates), rows, |_, _| {});
+    }
+
+    fn fill(
+        &self,
+        sequence: &Sequence<'_>,
+        table: &[u64],
+        templates: &[&Template],
+        rows: &mut FeatureRows,
         mut more: impl FnMut(usize, &mut FeatureRows),
     ) {
-        let (table, matches) = (self.table(sequence), self.gazetteer.matches(&sequence.words));
+        let matches = self.gazetteer.matches(&sequence.words);
         rows.clear();
         for position in 0..sequence.words.len() {
-            let window = &table[position * self.views.len()..];
-            rows.extend(self.templates.iter().map(|Template { seed, places, .. }| {
-                places.iter().fold(*seed, |sum, &place| mix(sum, window[place]))
-            }));
+            let window = &table[position * self.views()..];
+            rows.extend(templates.iter().map(|template| template.feature(window, 0)));
             for &Match { position: at, class, ends: (first, last) } in near(&matches, position) {
                 let role = (at + 1 - position) * 4 + usize::from(first) * 2 + usize::from(last);
                 rows.push(mix(mix(hash("lexicon"), class as u64), role as u64));

@@ -3,9 +3,12 @@
 //! The linear scorer is always there, for bigrams, further columns, lexicons and the user's own
 //! features. A neural model adds its network's emissions in place of the features of the words.
 
+use std::sync::{Mutex, PoisonError};
+
+use super::memo::Memo;
 use super::{Features, LabelSet, Labeller, Scores, Sequence, TaggerKind, TaggerNetwork};
 use crate::features::{hash, lowercase, mix, normalize};
-use crate::linear::{FeatureRows, LinearChain, SparseWeights};
+use crate::linear::{LinearChain, SparseWeights};
 use crate::neural::Pass;
 use crate::store::Archive;
 use crate::{Result, simd};
@@ -16,6 +19,8 @@ pub struct Learned {
     pub features: Features,
     pub linear: LinearChain,
     pub network: Option<TaggerNetwork>,
+    /// Those that no thread is using.
+    pub memos: Mutex<Vec<Memo>>,
 }
 
 /// What an autoregressive model makes of the earlier labels, beyond the bigram.
@@ -63,10 +68,10 @@ impl Labeller for Learned {
             network.forward(&mut Pass::new(&network.weights), &inputs.iter().collect::<Vec<_>>())
         });
         let dense = dense.transpose()?;
-        let (mut rows, mut values) = (FeatureRows::default(), Vec::new());
+        let memos = || self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut memo, mut values) = (memos().pop().unwrap_or_default(), Vec::new());
         for (number, sequence) in batch.iter().enumerate() {
-            self.features.extract(sequence, &mut rows, |_, _| {});
-            let chain = self.linear.scores(&rows, &mut values)?;
+            let chain = memo.score(&self.features, &self.linear, sequence, &mut values)?;
             if let Some((emissions, places)) = &dense {
                 simd::add_scaled(&mut values, 1.0, &emissions.data[places[number].clone()]);
             }
@@ -78,6 +83,7 @@ impl Labeller for Learned {
             each(number, &mut scores)?;
             values = scores.values;
         }
+        memos().push(memo);
         Ok(())
     }
 }
@@ -106,6 +112,12 @@ impl Learned {
         let weights = SparseWeights::load(archive, "linear", labels.count())?;
         let linear = LinearChain { weights, legal: labels.legal() };
         let network = neural.then(|| TaggerNetwork::load(archive, labels.count())).transpose()?;
-        Ok(Self { kind, features: Features::load(archive, "linear")?, linear, network })
+        Ok(Self {
+            kind,
+            features: Features::load(archive, "linear")?,
+            linear,
+            network,
+            memos: Mutex::default(),
+        })
     }
 }

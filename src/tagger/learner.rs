@@ -50,7 +50,7 @@ impl Estimator<'_> {
         gold: &[Vec<Option<usize>>],
         observer: Observer<'_>,
     ) -> Result<Trained<Learned>> {
-        let Learned { kind, features, linear, network } = start;
+        let Learned { kind, features, linear, network, .. } = start;
         let words = gold.iter().map(Vec::len).sum::<usize>().max(1);
         let usual = OptimizerSettings::new(self.loss);
         let weakest = if words >= PLENTY_OF_WORDS { 6.0 * usual.smallest } else { 0.0 };
@@ -218,6 +218,7 @@ impl Learner for TaggerLearner<'_> {
     fn model(&self) -> Result<Learned> {
         let network = self.network.as_ref().map(|(_, network)| network.quantized());
         Ok(Learned {
+            memos: Default::default(),
             kind: self.kind,
             features: self.features.clone(),
             linear: self.chain.model()?,

@@ -11,6 +11,7 @@ mod labels;
 mod learned;
 mod learner;
 mod lexicon;
+mod memo;
 mod network;
 mod predict;
 mod sentences;

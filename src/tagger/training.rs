@@ -194,6 +194,7 @@ impl TrainingSequences<'_> {
         self.options.lexicons.iter().for_each(|lexicon| features.add_lexicon(lexicon));
         let weights = SparseWeights::exact(labels);
         let start = Learned {
+            memos: Default::default(),
             kind,
             features,
             linear: LinearChain { weights, legal: self.labels.legal() },

@@ -138,13 +138,15 @@ impl<'a> Places<'a> {
         // For the last token of each abbreviation, whether it ends a sentence.
         let mut abbreviations = vec![None; self.tokens.len()];
         for Match { glyphs, pattern } in matches {
-            // Training also tries the pattern on treebanks that part the stop from the number.
-            let last = self.holding(glyphs.end - 1);
-            if *pattern == Pattern::Shape(Convention::OrdinalStops) && !self.is_stop(last) {
-                self.rule(last, false, None);
+            if *pattern == Pattern::Shape(Convention::OrdinalStops) {
+                // Training also tries the pattern on treebanks that part the stop from the number.
+                let last = self.holding(glyphs.end - 1);
+                if !self.is_stop(last) {
+                    self.rule(last, false, None);
+                }
             }
             if let Pattern::Abbreviation { ends_sentence } = *pattern {
-                let first = self.holding(glyphs.start);
+                let (first, last) = (self.holding(glyphs.start), self.holding(glyphs.end - 1));
                 let inside = first..last + usize::from(!ends_sentence);
                 abbreviations[inside.clone()].fill(Some(false));
                 abbreviations[last] = Some(ends_sentence);

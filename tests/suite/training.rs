@@ -54,7 +54,7 @@ fn one_seed_gives_one_model_on_any_number_of_threads() {
         train(ParserData { dev: gold, ..on(gold) }, &options).unwrap().0.to_bytes().unwrap()
     };
     let first = bytes(1, 1);
-    assert!(first == bytes(1, 3) && first != bytes(2, 1));
+    assert!(first == bytes(1, 3) && first == bytes(1, 7) && first != bytes(2, 1));
     assert!(first == Parser::from_bytes(&first).unwrap().to_bytes().unwrap());
 }
 
@@ -154,6 +154,28 @@ fn a_student_learns_from_text_that_only_its_teacher_labelled() {
     let [alone, distilled] =
         [alone, distilled].map(|parser| accuracy(&parser, rest, &ParseOptions::default()));
     assert!(distilled > alone + 30.0, "{alone} against {distilled}");
+}
+
+#[test]
+fn a_student_is_unsure_where_its_teacher_is() {
+    let all = bare_text(&sample());
+    let (gold, text) = (&all[..3], bare(&all[3..15]));
+    let data = ParserData { teacher: Some(&ENGLISH), unlabelled: &text, ..on(gold) };
+    let (student, _) = train(data, &quick(60)).unwrap();
+    let [taught, learned] = [&*ENGLISH, &student].map(|parser| {
+        let mut parsed = text.clone();
+        parser
+            .annotate(&mut parsed, &ParseOptions { confidence: true, ..Default::default() })
+            .unwrap();
+        let words = parsed.iter().flat_map(|sentence| &sentence.words);
+        Vec::from_iter(
+            words.map(|word| word.misc_value("HeadProb").unwrap().parse::<f32>().unwrap()),
+        )
+    });
+    let doubted: Vec<_> =
+        taught.into_iter().zip(learned).filter(|&(taught, _)| taught < 0.75).collect();
+    let excess: f32 = doubted.iter().map(|(taught, learned)| learned - taught).sum();
+    assert!(doubted.len() >= 3 && excess.abs() < 0.15 * doubted.len() as f32, "{doubted:?}");
 }
 
 #[test]

@@ -133,6 +133,25 @@ fn equal_scores_count_the_trees_of_a_long_sentence() {
 }
 
 #[test]
+fn a_long_sentence_and_its_mirror_image_have_the_same_projective_marginals() {
+    let (words, mut random) = (211, Rng::with_seed(6));
+    let mirrored = |node: usize| (words + 1 - node) % (words + 1);
+    // Wide scores leave the range of a double.
+    for spread in [3.0, 300.0] {
+        let values = Array2::from_shape_simple_fn((words + 1, words + 1), || spread * random.f32());
+        let forward = scores(words, |word, head| values[(word, head)]);
+        let backward = scores(words, |word, head| values[(mirrored(word), mirrored(head))]);
+        let [(first, log_z), (second, other_log_z)] =
+            [forward, backward].map(|scores| scores.marginals(Eisner).unwrap());
+        assert!((log_z - other_log_z).abs() < 1e-6);
+        for ((word, head), marginal) in first.indexed_iter() {
+            assert!((marginal - second[(mirrored(word), mirrored(head))]).abs() < 1e-5);
+        }
+        assert!((first.sum() - words as f32).abs() < 1e-2);
+    }
+}
+
+#[test]
 fn heads_that_a_decoder_cannot_give_have_no_probability() {
     let (scores, crossing) = (scores(3, |_, _| 0.0), Heads::from(vec![3, 0, 2]));
     assert_eq!(scores.log_probability(Eisner, &crossing).unwrap(), f64::NEG_INFINITY);

@@ -81,12 +81,7 @@ impl<F: Float> Summation for InsideOutside<'_, F> {
     type Output = f64;
 
     fn run<W: Weight>(&mut self, weights: ArcWeights<W>) -> Option<f64> {
-        let chart = Chart::new(weights.arcs, weights.weights);
-        let total = chart.total();
-        total.is_reliable().then(|| {
-            chart.marginals(self.0);
-            total.ln() + weights.log_scale
-        })
+        Some(Chart::marginals(weights.arcs, weights.weights, self.0)? + weights.log_scale)
     }
 }
 

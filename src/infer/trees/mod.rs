@@ -15,6 +15,7 @@ mod colbourn;
 mod eisner;
 mod matrix_tree;
 mod semiring;
+mod spans;
 mod walks;
 
 pub use chu_liu_edmonds::ChuLiuEdmonds;

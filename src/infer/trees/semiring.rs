@@ -31,11 +31,10 @@ pub(super) trait Semiring: Copy {
 
 /// A semiring of non-negative numbers, the exponentials of scores.
 pub(super) trait Weight: Semiring {
-    /// The exponential of a score that is at most 0.
+    /// The exponential of a score that is not large.
     fn from_score(score: f64) -> Self;
     fn ln(self) -> f64;
     fn to_f64(self) -> f64;
-    fn is_zero(self) -> bool;
     fn inverse(self) -> Self;
     /// The difference, or zero if `other` is larger.
     fn minus(self, other: Self) -> Self;
@@ -113,10 +112,6 @@ impl Weight for f64 {
 
     fn to_f64(self) -> f64 {
         self
-    }
-
-    fn is_zero(self) -> bool {
-        self == 0.0
     }
 
     fn inverse(self) -> Self {
@@ -209,10 +204,6 @@ impl Weight for Wide {
 
     fn to_f64(self) -> f64 {
         self.at(0.0)
-    }
-
-    fn is_zero(self) -> bool {
-        self.mantissa == 0.0
     }
 
     fn inverse(self) -> Self {

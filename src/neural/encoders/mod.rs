@@ -36,6 +36,11 @@ impl EncoderInput {
         self.ends.len()
     }
 
+    /// The rows of each sentence of a batch: its root, then its words.
+    pub fn rows(inputs: &[&Self]) -> Vec<Range<usize>> {
+        super::matrix::spans(inputs.iter().map(|input| input.words() + 1))
+    }
+
     /// Where the ids of a word, counted from 0, lie.
     fn span(&self, word: usize) -> Range<usize> {
         word.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[word] as usize
@@ -235,7 +240,7 @@ impl Encoder {
         inputs: &[&EncoderInput],
         hints: &[Value],
     ) -> Result<Encoded> {
-        let sentences = super::matrix::spans(inputs.iter().map(|input| input.words() + 1));
+        let sentences = EncoderInput::rows(inputs);
         match self {
             Self::Recurrent(encoder) => Ok(encoder.forward(pass, inputs, sentences, hints)),
             #[cfg(feature = "pretrained")]

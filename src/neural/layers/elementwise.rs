@@ -39,7 +39,7 @@ pub(super) fn activate(
 }
 
 pub fn leaky_relu(pass: &mut Pass, input: Value) -> Value {
-    activate(pass, input, |x| (simd::larger(x, LEAK * x), if x > 0.0 { 1.0 } else { LEAK }))
+    activate(pass, input, |x| (x.max(LEAK * x), if x > 0.0 { 1.0 } else { LEAK }))
 }
 
 /// The sum of a layer's output and its input: a residual connection.

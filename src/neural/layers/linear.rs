@@ -28,14 +28,20 @@ pub(super) struct Image<'a> {
 }
 
 impl Image<'_> {
+    /// Calls `put` with each place of `output` and its value in one row.
     #[inline(always)]
-    pub fn row(&self, row: usize) -> impl Iterator<Item = f32> {
-        let step = self.steps.map(|steps| steps[row]);
-        let sums = self.sums[row * self.bias.len()..].iter();
-        sums.zip(self.scales).zip(self.bias).map(move |((&sum, scale), bias)| match step {
-            Some(step) => sum as f32 * (scale * step) + bias,
-            None => f32::from_bits(sum as u32) + bias,
-        })
+    pub fn put_row(&self, row: usize, output: &mut [f32], put: impl Fn(&mut f32, f32)) {
+        let sums = &self.sums[row * self.bias.len()..];
+        let entries = output.iter_mut().zip(sums).zip(self.scales).zip(self.bias);
+        let Some(step) = self.steps.map(|steps| steps[row]) else {
+            for (((place, &sum), _), bias) in entries {
+                put(place, f32::from_bits(sum as u32) + bias);
+            }
+            return;
+        };
+        for (((place, &sum), scale), bias) in entries {
+            put(place, sum as f32 * (scale * step) + bias);
+        }
     }
 }
 
@@ -80,9 +86,7 @@ impl Linear {
             #[inline(always)]
             || {
                 for (row, output) in output.rows_mut().enumerate() {
-                    for (output, value) in output.iter_mut().zip(image.row(row)) {
-                        *output = value;
-                    }
+                    image.put_row(row, output, |place, value| *place = value);
                 }
             },
         );

@@ -142,7 +142,9 @@ impl Direction {
         let (mut gates, mut rows) = (vec![0.0; 3 * width], Vec::new());
         for time in 0..sentences.first().map_or(0, Range::len) {
             self.rows_at(sentences, time, &mut rows);
-            let (running, bytes) = (&hidden.data[..rows.len() * width], OnceCell::new());
+            // All sentences start from the same state.
+            let states = if time == 0 { 1 } else { rows.len() };
+            let (running, bytes) = (&hidden.data[..states * width], OnceCell::new());
             let from_hidden = self.recurrent.apply(pass.weights, running, &bytes, &mut for_hidden);
             simd::vectorized(
                 #[inline(always)]
@@ -150,10 +152,9 @@ impl Direction {
                     for (sentence, &row) in rows.iter().enumerate() {
                         let (memory, hidden) = (memory.row_mut(sentence), hidden.row_mut(sentence));
                         let read = shared.map_or(row, |shared| shared[row]);
-                        let terms = from_hidden.row(sentence).zip(from_input.row(read));
-                        for (gate, (first, second)) in gates.iter_mut().zip(terms) {
-                            *gate = first + second;
-                        }
+                        let state = sentence.min(states - 1);
+                        from_hidden.put_row(state, &mut gates, |gate, term| *gate = term);
+                        from_input.put_row(read, &mut gates, |gate, term| *gate += term);
                         if let Some(trace) = &mut trace {
                             trace.gates.row_mut(row).copy_from_slice(&gates);
                             trace.memory.row_mut(row).copy_from_slice(memory);

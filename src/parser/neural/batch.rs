@@ -107,11 +107,15 @@ impl Batch for NeuralBatch<'_> {
         word: WordId,
         suits: &dyn Fn(usize) -> bool,
     ) -> Result<Option<(Tags, f32)>> {
-        let scores = self.choice_scores(self.network.upos, [word].into_iter()).data;
+        let scores = self.upos_scores(&[word]);
         let Some(upos) = best_such_that(&scores, suits) else { return Ok(None) };
         let morphologies = self.choice_scores(self.network.morphologies[upos], [word].into_iter());
         let tags = Tags { upos, morphology: best(&morphologies.data)? };
         Ok(Some((tags, scores[best(&scores)?] - scores[upos])))
+    }
+
+    fn upos_scores(&mut self, words: &[WordId]) -> Vec<f32> {
+        self.choice_scores(self.network.upos, words.iter().copied()).data
     }
 
     fn script_scores(&mut self, words: &[WordId]) -> Vec<f32> {

@@ -7,6 +7,7 @@ use crate::infer::{Decode, Local, Marginalize};
 use crate::learn::{Gold, Loss, Step};
 use crate::neural::{ActionHead, Encoded, Linear, Pass, Value, gather};
 use crate::parser::gold::{Annotation, GoldWord};
+use crate::parser::rivals::{Question, Rival};
 use crate::parser::{Decoder, steps};
 use crate::parts::{Arcs, Choice, Parts, Tree};
 use crate::simd;
@@ -38,6 +39,13 @@ fn smooth<P: Parts>(
     Ok(())
 }
 
+/// Moves a rival's share of the target to it from the gold answer.
+fn soften(gradient: &mut [f32], gold: usize, rival: &Rival) {
+    let share = rival.probability * (1.0 - SMOOTHING);
+    gradient[gold] += share;
+    gradient[rival.answer] -= share;
+}
+
 impl Losses<'_, '_> {
     /// Each word's row, that of its head if known, and its labels.
     fn words(&self) -> impl Iterator<Item = (usize, Option<usize>, GoldWord)> {
@@ -47,14 +55,29 @@ impl Losses<'_, '_> {
         })
     }
 
-    /// The likelihood of the gold option in each row of `scores`.
-    fn choices(&mut self, scores: &Value, gold: &[usize], weight: f32) -> Result<f64> {
+    /// The likelihood of the gold option in each row of `scores`. `gold` has the row of each word in
+    /// the batch, in order, and its answer to the `question`.
+    fn choices(
+        &mut self,
+        scores: &Value,
+        gold: &[(usize, usize)],
+        question: Option<Question>,
+        weight: f32,
+    ) -> Result<f64> {
         let (choice, mut gradient, mut loss) =
             (Choice::new(scores.columns), scores.zeros_like(), 0.0);
-        for ((scores, gradient), gold) in scores.rows().zip(gradient.rows_mut()).zip(gold) {
+        for ((scores, gradient), (_, gold)) in scores.rows().zip(gradient.rows_mut()).zip(gold) {
             loss +=
                 Loss::Likelihood.gradient(&choice, &Local, scores, Gold::Output(gold), gradient)?;
             smooth(&choice, &Local, gold, gradient)?;
+        }
+        for (sentence, rows) in self.gold.iter().zip(&self.encoded.sentences) {
+            for rival in question.into_iter().flat_map(|question| sentence.rivals(question)) {
+                if let Ok(at) = gold.binary_search_by_key(&(rows.start + rival.word), |gold| gold.0)
+                {
+                    soften(gradient.row_mut(at), gold[at].1, rival);
+                }
+            }
         }
         gradient.data.iter_mut().for_each(|gradient| *gradient *= weight);
         self.pass.add_gradient(scores, gradient);
@@ -64,38 +87,39 @@ impl Losses<'_, '_> {
     pub fn tags(&mut self, upos_weight: f32) -> Result<f64> {
         let network = self.network;
         let vectors = network.tag_vectors(self.pass, self.encoded);
-        let mut learn = |choice: Linear, weight, label: &dyn Fn(GoldWord) -> Option<usize>| {
-            let (rows, gold): (Vec<_>, Vec<_>) =
-                self.words().filter_map(|(row, _, word)| Some((row, label(word)?))).unzip();
-            if rows.is_empty() {
-                return Ok(0.0);
-            }
-            let chosen = gather(self.pass, &vectors, rows);
-            let scores = choice.forward(self.pass, &chosen);
-            self.choices(&scores, &gold, weight)
-        };
-        let mut loss = learn(network.upos, upos_weight, &|word| word.upos)?;
+        let mut learn =
+            |choice: Linear, question, weight, label: &dyn Fn(GoldWord) -> Option<usize>| {
+                let gold: Vec<_> =
+                    self.words().filter_map(|(row, _, word)| Some((row, label(word)?))).collect();
+                if gold.is_empty() {
+                    return Ok(0.0);
+                }
+                let chosen =
+                    gather(self.pass, &vectors, gold.iter().map(|&(row, _)| row).collect());
+                let scores = choice.forward(self.pass, &chosen);
+                self.choices(&scores, &gold, question, weight)
+            };
+        let mut loss = learn(network.upos, Some(Question::Upos), upos_weight, &|word| word.upos)?;
         for (upos, &choice) in network.morphologies.iter().enumerate() {
-            loss += learn(choice, TAG_WEIGHT, &|word| {
+            loss += learn(choice, None, TAG_WEIGHT, &|word| {
                 word.morphology.filter(|_| word.upos == Some(upos))
             })?;
         }
-        Ok(loss
-            + network
-                .scripts
-                .map_or(Ok(0.0), |scripts| learn(scripts, TAG_WEIGHT, &|word| word.script))?)
+        let scripts =
+            network.scripts.map(|choice| learn(choice, None, TAG_WEIGHT, &|word| word.script));
+        Ok(loss + scripts.unwrap_or(Ok(0.0))?)
     }
 
     pub fn relations(&mut self) -> Result<f64> {
         let (arcs, gold): (Vec<_>, Vec<_>) = self
             .words()
-            .filter_map(|(row, head, word)| Some(((row, head?), word.relation?)))
+            .filter_map(|(row, head, word)| Some(((row, head?), (row, word.relation?))))
             .unzip();
         if arcs.is_empty() {
             return Ok(0.0);
         }
         let scores = self.network.relations.forward(self.pass, self.encoded, arcs);
-        self.choices(&scores, &gold, 1.0)
+        self.choices(&scores, &gold, Some(Question::Relation), 1.0)
     }
 
     pub fn arcs(&mut self, decoder: Decoder, loss: Loss) -> Result<f64> {
@@ -112,6 +136,13 @@ impl Losses<'_, '_> {
                 gold.all_heads_for(decoder.is_projective()).filter(|_| loss == Loss::Likelihood)
             {
                 smooth(&arcs, &decoder, &heads, gradient)?;
+                for rival in gold.rivals(Question::Head) {
+                    soften(
+                        &mut gradient[arcs.index(rival.word, 0)..],
+                        heads[rival.word - 1],
+                        rival,
+                    );
+                }
             }
         }
         self.pass.add_gradient(&all_scores, gradients);

@@ -65,14 +65,12 @@ impl TagEmbeddings {
         if given.is_empty() {
             return Vec::new();
         }
-        let (mut rows, mut roots, mut found) = (0, Vec::new(), Vec::new());
-        for input in inputs {
-            roots.push(rows);
-            rows += input.words() + 1;
-        }
+        let sentences = EncoderInput::rows(inputs);
+        let (rows, mut found) = (sentences.last().map_or(0, |rows| rows.end), Vec::new());
         for tags in given {
             let known = features(tags).filter_map(|feature| self.features.find(feature));
-            found.extend(known.map(|feature| (roots[tags.word.0] + tags.word.1, feature)));
+            found
+                .extend(known.map(|feature| (sentences[tags.word.0].start + tags.word.1, feature)));
         }
         self.tables.iter().map(|table| table.forward(pass, rows, found.clone())).collect()
     }

@@ -63,3 +63,12 @@ fn under_confidence_the_last_two_columns_stay_gold_and_prediction() {
     assert!(rows.iter().all(|row| row.len() == 5 && row[3] == row[4]), "{output}");
     assert!(rows[1][1] == "N" && rows[1][2].starts_with("TagProb="), "{output}");
 }
+
+#[test]
+fn a_model_without_lemmas_does_not_pass_on_the_gold_ones() {
+    let folder = Folder::new();
+    let gold = "1\tDogs\tLEMMA\tNOUN\t_\t_\t0\troot\t_\t_\n\n";
+    folder.run("train parser - --scorer linear -o bare.model", &gold.replace("LEMMA", "_"));
+    assert!(folder.run("parse --model bare.model", gold).contains("LEMMA"));
+    assert!(!folder.run("parse --model bare.model --retag", gold).contains("LEMMA"));
+}

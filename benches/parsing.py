@@ -86,7 +86,7 @@ def news(bench: Bench) -> None:
 
     def row(name: str, source: Path) -> Sequence[object]:
         peer = bench.spacy_seconds(source) if bench.options.spacy else None
-        ours = bench.seconds("parse", source)
+        ours = bench.seconds("parse", source, "--decoder", "eisner")
         return name, words / ours, peer and words / peer, ratio(peer, ours)
 
     inputs = {
@@ -202,6 +202,7 @@ def tools(bench: Bench) -> None:
         official = bench.best(partial(call, udeval, bench.gold, parsed))
         yield row("`eval`; `udeval`", "eval", bench.gold, parsed, peer=official)
         yield row("`compare --html`, all cores", "compare", bench.gold, "--html", bench.output)
+        yield row("`review`, all cores", "review", bench.gold, "-o", bench.output)
         for form in ("terminal", "svg", "html", "tikz", "dot"):
             yield row(f"`show --to {form}`", "show", parsed, "--to", form, "-o", bench.output)
 
@@ -246,6 +247,10 @@ def lengths(bench: Bench) -> None:
 
     rows = map(row, (5, 25, 100, 400, 1000, 1900))
     table("Words/s by sentence length", ("Words", "Sentences", *decoders), rows)
+    source = bench.write("length.conllu", as_conllu([words[:1900]]))
+    flags = ("parse", source, "--confidence", "--decoder")
+    times = ((decoder, bench.seconds(*flags, decoder)) for decoder in ("mst", "eisner"))
+    table("Confidences for one sentence of 1,900 words", ("Decoder", "Seconds"), times)
 
 
 def decoders(bench: Bench) -> None:

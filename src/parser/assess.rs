@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::scorer::WordId;
+use super::scorer::{WordId, chains, word_ids};
 use super::{Annotator, Decoder, Parser, check_length};
 use crate::corpus::{Sentence, Word};
 use crate::infer::{Viterbi, marginals, softmax};
@@ -60,7 +60,10 @@ impl Annotator<'_> {
         let bare: Vec<&Sentence> = bare.iter().collect();
         let mut batch = self.scorer.read(&bare, &[])?;
         let mut arc_scores = batch.arc_scores().into_iter();
-        let upos_scores = self.scorer.upos_scores(&bare)?;
+        let upos_scores = match &batch.upos_scores(&word_ids(&bare))[..] {
+            [] => self.scorer.upos_scores(&bare)?,
+            scores => chains(scores, labels.upos.len(), &bare),
+        };
         let is_tagger = labels.upos.iter().any(|upos| upos.name != "_");
         let is_labeller = labels.relations.iter().any(|relation| relation.name != "_");
 

@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::labels::ParserLabels;
-use super::scorer::{Batch, WordId};
+use super::scorer::{Batch, WordId, word_ids};
 use super::{Annotator, Decoder};
 use crate::Result;
 use crate::corpus::Sentence;
@@ -79,7 +79,6 @@ impl Annotator<'_> {
             }
         };
         let word = |(index, id): WordId| &parsed[index].words[id - 1];
-        let ids = |index: usize| (1..=parsed[index].words.len()).map(move |id| (index, id));
 
         let mut scores = batch.arc_scores().into_iter();
         for index in (0..parsed.len()).filter(|_| decoder.is_graph_based()) {
@@ -88,12 +87,12 @@ impl Annotator<'_> {
             let own: Vec<f32> =
                 own.map(|score| score / self.temperatures.of_arcs(decoder)).collect();
             let (heads, _) = marginals(&decoder, &arcs, &own)?;
-            for (id, heads) in ids(index).zip(heads.chunks(arcs.nodes()).skip(1)) {
-                add(id, Question::Head, word(id).head, heads);
+            for (id, heads) in heads.chunks(arcs.nodes()).enumerate().skip(1) {
+                add((index, id), Question::Head, word((index, id)).head, heads);
             }
         }
 
-        let words: Vec<WordId> = (0..parsed.len()).flat_map(ids).collect();
+        let words = word_ids(parsed);
         let arcs: Vec<_> = words.iter().map(|&id| (id, word(id).head.unwrap_or(0))).collect();
         let mut scores = self.relation_scores(batch, &arcs);
         for (&id, scores) in words.iter().zip(scores.chunks_mut(labels.relations.len())) {

@@ -24,6 +24,24 @@ pub trait Scorer: Sync {
     fn upos_scores(&self, sentences: &[&Sentence]) -> Result<Vec<Vec<f32>>>;
 }
 
+/// Cuts [`Batch::upos_scores`] for all words into chains, whose starts, stops and bigrams score nothing.
+pub fn chains(mut scores: &[f32], labels: usize, sentences: &[&Sentence]) -> Vec<Vec<f32>> {
+    let chain = |sentence: &&Sentence| {
+        let emissions;
+        (emissions, scores) = scores.split_at(sentence.words.len() * labels);
+        [emissions, &vec![0.0; (labels + 2) * labels]].concat()
+    };
+    sentences.iter().map(chain).collect()
+}
+
+/// All the words of a batch, in order.
+pub fn word_ids(sentences: &[&Sentence]) -> Vec<WordId> {
+    let ids = |(index, sentence): (usize, &&Sentence)| {
+        (1..=sentence.words.len()).map(move |id| (index, id))
+    };
+    sentences.iter().enumerate().flat_map(ids).collect()
+}
+
 /// The scores of one batch. Each is computed only when it is asked for.
 pub trait Batch {
     /// The best tags of the given words.

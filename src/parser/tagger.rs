@@ -6,6 +6,7 @@ use compact_str::CompactString;
 
 use super::Parser;
 use super::labels::Upos;
+use super::scorer::word_ids;
 use crate::corpus::{Column, Sentence, Tokenize};
 use crate::parts::{Chain, Parts};
 use crate::store::{Archive, Credits};
@@ -122,10 +123,7 @@ impl ParserTags {
     /// XPOS and FEATS are chosen given the best UPOS, so they have no scores of their own. The
     /// chosen label gets 1.
     fn votes(&self, sentences: &[&Sentence]) -> Result<Vec<Vec<f32>>> {
-        let ids = |(number, sentence): (usize, &&Sentence)| {
-            (1..=sentence.words.len()).map(move |id| (number, id))
-        };
-        let words: Vec<_> = sentences.iter().enumerate().flat_map(ids).collect();
+        let words = word_ids(sentences);
         let tags = self.parser.annotator().scorer.read(sentences, &[])?.tags(&words)?;
         let chain = |sentence: &Sentence| Chain::new(sentence.words.len(), self.labels.count());
         let mut scores: Vec<_> =

@@ -40,6 +40,14 @@ fn ordinary_text_is_split_into_its_words_and_sentences() {
 }
 
 #[test]
+fn a_quotation_goes_on_with_its_particle() {
+    for (code, text) in [("ja", "「行こう！」と彼は言った。"), ("ko", "그는 \"가자!\"라고 말했다.")]
+    {
+        assert_eq!(parser(code).tokenize(text).unwrap().len(), 1, "{code}");
+    }
+}
+
+#[test]
 #[ignore = "needs ARCWISE_DATA"]
 fn each_model_parses_its_treebank_about_as_well_as_its_card_says() {
     let cards = Catalog::new(tempfile::tempdir().unwrap().path()).cards().unwrap();

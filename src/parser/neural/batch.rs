@@ -7,7 +7,7 @@ use crate::infer::{Decode, Local, log_softmax};
 use crate::neural::{Encoded, Linear, Matrix, Pass, Value, gather};
 use crate::parser::given_tags::GivenTags;
 use crate::parser::labels::Tags;
-use crate::parser::scorer::{ActionScores, Batch, Scorer, WordId};
+use crate::parser::scorer::{ActionScores, Batch, Scorer, WordId, chains, word_ids};
 use crate::parser::validity::best_such_that;
 use crate::parts::Choice;
 use crate::{Error, Result};
@@ -28,19 +28,9 @@ impl Scorer for NeuralScorer {
         Ok(Box::new(self.encode(sentences, given)?))
     }
 
-    /// Each tag is chosen on its own, so starts, stops and bigrams score nothing.
     fn upos_scores(&self, sentences: &[&Sentence]) -> Result<Vec<Vec<f32>>> {
-        let words = |number: usize| (1..=sentences[number].words.len()).map(move |id| (number, id));
-        let scores = self
-            .encode(sentences, &[])?
-            .choice_scores(self.network.upos, (0..sentences.len()).flat_map(words));
-        let (mut rest, labels) = (&scores.data[..], scores.columns);
-        let chain = |sentence: &&Sentence| {
-            let emissions;
-            (emissions, rest) = rest.split_at(sentence.words.len() * labels);
-            [emissions, &vec![0.0; (labels + 2) * labels]].concat()
-        };
-        Ok(sentences.iter().map(chain).collect())
+        let scores = self.encode(sentences, &[])?.upos_scores(&word_ids(sentences));
+        Ok(chains(&scores, self.network.morphologies.len(), sentences))
     }
 }
 

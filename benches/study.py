@@ -4,7 +4,7 @@
     cargo build --release && pip install matplotlib
     python benches/study.py --data DATA
 
-It prints the page's tables and draws its learning curves, in about an hour of one core. Each seed
+It prints the page's tables and draws its learning curves, in under an hour of one core. Each seed
 draws its own training sentences. Results are kept in --work, so it can be stopped and started again.
 """
 
@@ -164,14 +164,9 @@ def print_tables(study: Study) -> None:
         gain = spread(study.gains(Model(task, "local"), Model(task, "crf")), "+")
         return task.name, *(spread(study.scores(Model(task, kind))) for kind in KINDS), gain
 
-    def gains(title: str) -> Sequence[object]:
-        found = [spread(study.gains(*pair), "+") for pair in curve(title)]
-        return title, *found, *[None] * (len(SIZES) - len(found))
-
     decoded = ("By `local`", "Trees", "By `eisner`", "By `mst`")
     table("Trees", ("Data and scorer", "Trained through", *decoded, "Gain"), map(parser, PARSERS))
     table("Sequences", ("Task", *KINDS, "Gain of the CRF"), map(tagger, SEQUENCES))
-    table("Gain by training words", ("Task", *(f"{n:,}" for n in SIZES)), map(gains, CURVES))
 
 
 def draw(study: Study, path: Path) -> None:

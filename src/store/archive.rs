@@ -74,9 +74,11 @@ impl<'a> Archive<'a> {
             let shape = vec![bytes.len() * 8 / dtype.bitsize()];
             views.push((name, TensorView::new(*dtype, shape, bytes).map_err(damaged)?));
         }
-        let body = safetensors::serialize(views, None).map_err(damaged)?;
+        let mut body = safetensors::serialize(views, None).map_err(damaged)?;
         let checksum = crc32fast::hash(&body).to_le_bytes();
-        Ok([&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &checksum, &body].concat())
+        // In place, since a checkpoint may take a gigabyte.
+        body.splice(..0, [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &checksum].concat());
+        Ok(body)
     }
 
     pub fn contains(&self, name: &str) -> bool {

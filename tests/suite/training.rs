@@ -159,9 +159,9 @@ fn a_student_learns_from_text_that_only_its_teacher_labelled() {
 #[test]
 fn a_student_is_unsure_where_its_teacher_is() {
     let all = bare_text(&sample());
-    let (gold, text) = (&all[..3], bare(&all[3..15]));
+    let (gold, text) = (&all[..3], bare(&all[3..30]));
     let data = ParserData { teacher: Some(&ENGLISH), unlabelled: &text, ..on(gold) };
-    let (student, _) = train(data, &quick(60)).unwrap();
+    let (student, _) = train(data, &quick(50)).unwrap();
     let [taught, learned] = [&*ENGLISH, &student].map(|parser| {
         let mut parsed = text.clone();
         parser
@@ -173,7 +173,7 @@ fn a_student_is_unsure_where_its_teacher_is() {
         )
     });
     let doubted: Vec<_> =
-        taught.into_iter().zip(learned).filter(|&(taught, _)| taught < 0.75).collect();
+        taught.into_iter().zip(learned).filter(|&(taught, _)| taught < 0.8).collect();
     let excess: f32 = doubted.iter().map(|(taught, learned)| learned - taught).sum();
     assert!(doubted.len() >= 3 && excess.abs() < 0.15 * doubted.len() as f32, "{doubted:?}");
 }

@@ -89,6 +89,14 @@ impl Parameters {
         }
     }
 
+    #[cfg(feature = "pretrained")]
+    pub(super) fn matrix_mut(&mut self, id: Id) -> &mut Matrix {
+        match &mut self.0[id.0].storage {
+            Storage::Float(float) => float.matrix_mut(),
+            Storage::Quantized(_) => unreachable!("quantised tensors are not trained"),
+        }
+    }
+
     /// The values of a tensor whose role is [`TensorRole::Exact`].
     pub(super) fn exact(&self, id: Id) -> &[f32] {
         &self.float(id).matrix().data

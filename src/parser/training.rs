@@ -142,6 +142,7 @@ impl Parser {
                 inventory,
                 gold: corpus.train.iter().zip(annotations).collect(),
                 silver: Vec::new(),
+                teacher: None,
                 dev: &[],
             };
             parser.scorer =
@@ -176,7 +177,7 @@ impl Parser {
     /// Trains all but the tokenizer, from nothing or from `init`.
     fn train_on_words(
         corpus: Corpus<'_>,
-        ParserData { init, layers_from, .. }: ParserData<'_>,
+        ParserData { init, layers_from, teacher, .. }: ParserData<'_>,
         sources: WordSources<'_>,
         options: &ParserTraining,
         observer: Observer<'_>,
@@ -219,6 +220,7 @@ impl Parser {
             inventory: &inventory,
             gold: train.iter().zip(annotations).collect(),
             silver: labelled.transpose()?.unwrap_or_default(),
+            teacher,
             dev: &dev,
         };
         set.report(scorer, observer)?;

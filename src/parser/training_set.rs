@@ -14,6 +14,9 @@ pub struct TrainingSet<'a> {
     pub inventory: &'a Inventory,
     pub gold: Vec<(&'a Sentence, Annotation)>,
     pub silver: Vec<(&'a Sentence, Annotation)>,
+    /// The parser that labelled `silver`.
+    #[cfg_attr(not(feature = "pretrained"), expect(dead_code))]
+    pub teacher: Option<&'a Parser>,
     pub dev: &'a [Sentence],
 }
 

@@ -78,7 +78,7 @@ mod with_the_feature {
     }
 
     #[test]
-    fn a_fine_tuned_model_stands_alone_and_reads_past_its_window() {
+    fn a_fine_tuned_model_stands_alone_teaches_and_reads_past_its_window() {
         let gold = &sample()[..3];
         let mut words: Vec<&str> = gold
             .iter()
@@ -103,6 +103,15 @@ mod with_the_feature {
 
         let parser = Parser::from_bytes(&bytes).unwrap();
         assert!(accuracy(&parser, gold, &ParseOptions::default()) > 80.0);
+        let data = ParserData {
+            train: &gold[..1],
+            teacher: Some(&parser),
+            unlabelled: gold,
+            ..Default::default()
+        };
+        let (student, _) =
+            train(data, &ParserTraining { epochs: Some(60), ..Default::default() }).unwrap();
+        assert!(accuracy(&student, &gold[1..], &ParseOptions::default()) > 60.0);
         let known = &gold[0].words;
         let mut long =
             [Sentence::from_words(known.iter().cycle().take(300).map(|word| &word.form))];

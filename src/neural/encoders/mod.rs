@@ -1,6 +1,8 @@
 //! Encoders: from word forms to a vector for each word in its context.
 
 #[cfg(feature = "pretrained")]
+mod borrowing;
+#[cfg(feature = "pretrained")]
 mod hub;
 #[cfg(feature = "pretrained")]
 mod pretrained;

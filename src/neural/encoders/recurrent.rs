@@ -27,7 +27,7 @@ struct RecurrentConfig {
 pub struct Recurrent {
     vocabulary: Arc<Vocabulary>,
     width: usize,
-    embedding: Embedding,
+    pub(super) embedding: Embedding,
     norm: LayerNorm,
     layers: Vec<(BiLstm, LayerNorm)>,
 }

@@ -11,7 +11,7 @@ use super::{Encoded, EncoderInput};
 use crate::Result;
 use crate::features::normalize;
 use crate::neural::layers::{Embedding, LayerNorm, Linear, add, attention, dropout, gather, gelu};
-use crate::neural::{Builder, Pass, Value};
+use crate::neural::{Builder, Parameters, Pass, Value};
 use crate::store::damaged;
 
 /// The learning rate of pretrained layers 768 wide, beside 1 for the heads. It goes inversely with
@@ -129,6 +129,14 @@ impl Transformer {
         pieces.retain(|&piece| (piece as usize) < known && Some(piece) != space);
         pieces.resize(pieces.len().clamp(1, MOST_PIECES), self.brackets[1]);
         Ok(pieces)
+    }
+
+    /// The mean embedding of a word's pieces.
+    pub fn embedding(&self, weights: &Parameters, form: &str) -> Result<Vec<f32>> {
+        let pieces = self.pieces(form)?;
+        let features = pieces.iter().map(|&piece| (0, piece)).collect();
+        let sum = self.pieces.forward(&mut Pass::new(weights), 1, features);
+        Ok(sum.data.iter().map(|sum| sum / pieces.len() as f32).collect())
     }
 
     pub fn forward(

@@ -27,6 +27,12 @@ impl Embedding {
         Ok(Self { table, width })
     }
 
+    /// Its table, among weights in training.
+    #[cfg(feature = "pretrained")]
+    pub fn table_mut(self, weights: &mut crate::neural::Parameters) -> &mut Matrix {
+        weights.matrix_mut(self.table)
+    }
+
     /// Makes `rows` rows, and adds a feature's vector to a row for each `(row, feature)`.
     pub fn forward(self, pass: &mut Pass, rows: usize, features: Vec<(usize, u32)>) -> Value {
         let table = pass.weights.tensor(self.table);

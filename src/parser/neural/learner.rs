@@ -111,6 +111,8 @@ pub fn train(
         (.., Some(_)) => Regime::Adaptation,
         (.., None) => Regime::Scratch,
     };
+    #[cfg(feature = "pretrained")]
+    let sentences: Vec<&Sentence> = data.iter().map(|&(sentence, _)| sentence).collect();
     let read = |(index, (sentence, gold)): (usize, _)| {
         Example::new(&encoder, sentence, gold, index.checked_sub(first_silver).and_then(recasing))
     };
@@ -124,6 +126,12 @@ pub fn train(
     let network =
         Arc::new(ParserNetwork::new(encoder, &mut builder, widths, set.inventory, set.decoders)?);
     let mut weights = builder.finish();
+    #[cfg(feature = "pretrained")]
+    if let (Some(teacher), None) = (set.teacher.and_then(crate::Parser::neural_scorer), init) {
+        let (lender, forms) =
+            ((&teacher.network.encoder, &teacher.weights), sentences.into_iter().flat_map(forms));
+        network.encoder.borrow_embeddings(&mut weights, lender, forms, options.seed)?;
+    }
     let mut trainer =
         NeuralTrainer::new(&weights, recipe, options.shards, options.seed, options.threads);
     let dev: Vec<u64> = set.dev.iter().map(|sentence| hash(&sentence.to_string())).collect();

@@ -162,6 +162,8 @@ fn a_student_is_unsure_where_its_teacher_is() {
     let (gold, text) = (&all[..3], bare(&all[3..30]));
     let data = ParserData { teacher: Some(&ENGLISH), unlabelled: &text, ..on(gold) };
     let (student, _) = train(data, &quick(50)).unwrap();
+    let local = ParseOptions { decoder: Some(Decoder::Local), ..Default::default() };
+    assert!(accuracy(&student, &all[3..30], &local) > 70.0);
     let [taught, learned] = [&*ENGLISH, &student].map(|parser| {
         let mut parsed = text.clone();
         parser

@@ -136,7 +136,10 @@ impl Losses<'_, '_> {
                 gold.all_heads_for(decoder.is_projective()).filter(|_| loss == Loss::Likelihood)
             {
                 smooth(&arcs, &decoder, &heads, gradient)?;
-                for rival in gold.rivals(Question::Head) {
+                // Every tree has one root, so a target with more or less than one can never be met,
+                // and would push the scores of all root arcs up or down without end.
+                let keeps_root = |rival: &&Rival| rival.answer != 0 && heads[rival.word - 1] != 0;
+                for rival in gold.rivals(Question::Head).filter(keeps_root) {
                     soften(
                         &mut gradient[arcs.index(rival.word, 0)..],
                         heads[rival.word - 1],
